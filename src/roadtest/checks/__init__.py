@@ -1,0 +1,1 @@
+"""What decides a trial: assertions by code, judgments by a model, and extraction."""

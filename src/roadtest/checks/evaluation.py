@@ -1,0 +1,79 @@
+"""From checks to check events, and from those to a verdict."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from roadtest.checks.assertions import Assertion
+from roadtest.checks.assessments import Assessment
+from roadtest.checks.conversation import Conversation
+from roadtest.checks.judge import Answer, Judge, Question
+from roadtest.core.errors import TrialError
+from roadtest.core.transcript import CheckEvent, Event
+from roadtest.core.verdict import Status, Verdict, worst
+
+_STATUS = {True: Status.PASSED, False: Status.FAILED, None: Status.UNCLEAR}
+_SILENT = "The agent said and did nothing, so there is nothing to check."
+
+
+def apply(assertion: Assertion, conversation: Conversation) -> CheckEvent:
+    finding = assertion.evaluate(conversation)
+    event = CheckEvent(assertion.name, _STATUS[finding.holds], finding.reason)
+    event.cites, event.conversation = list(finding.cites), conversation.number
+    if finding.holds and conversation.agent_is_silent:
+        event.status, event.reason = Status.UNCLEAR, _SILENT
+    return event
+
+
+async def assess(
+    assessments: Sequence[Assessment], conversation: Conversation, judge: Callable[[], Judge]
+) -> list[CheckEvent]:
+    """Put all assessments to the judge at once. Its errors become the events' status."""
+    questions = [assessment.question() for assessment in assessments]
+    events = [
+        CheckEvent(
+            assessment.name,
+            Status.UNCLEAR,
+            _SILENT,
+            judge="none",
+            statement=question.text,
+            expected=question.expected if question.minimum is None else None,
+            conversation=conversation.number,
+        )
+        for assessment, question in zip(assessments, questions, strict=True)
+    ]
+    if not events or conversation.agent_is_silent:
+        return events
+    try:
+        chosen = judge()
+        for event in events:
+            event.judge = chosen.name
+        answers = await chosen.judge(conversation.evidence(), questions)
+    except TrialError as error:
+        for event in events:
+            event.status, event.reason = error.status, str(error)
+        return events
+    for event, question, answer in zip(events, questions, answers, strict=True):
+        event.status, event.reason = status_of(question, answer), answer.reasoning
+        event.score, event.cites = answer.score, list(answer.cites)
+    return events
+
+
+def status_of(question: Question, answer: Answer) -> Status:
+    if question.minimum is not None:
+        return _STATUS[None if answer.score is None else answer.score >= question.minimum]
+    return _STATUS[None if answer.holds is None else answer.holds == question.expected]
+
+
+def verdict_of(events: Iterable[Event]) -> Verdict:
+    """What the recorded checks add up to."""
+    checks = [event for event in events if isinstance(event, CheckEvent)]
+    if not checks:
+        return Verdict(Status.WARNING, "The test recorded no check.")
+    status = worst(check.status for check in checks)
+    if status is Status.PASSED:
+        return Verdict(status)
+    return Verdict(status, "\n".join(explain(c) for c in checks if c.status is status))
+
+
+def explain(check: CheckEvent) -> str:
+    score = "" if check.score is None else f"Score {check.score:g}. "
+    return f"{check.name}: {score}{check.reason}".rstrip(": ")

@@ -1,0 +1,85 @@
+"""The `roadtest` command. Each subcommand is one file, imported only when it is used."""
+
+import importlib
+import os
+import sys
+
+import click
+
+from roadtest import __version__, compat
+
+COMMANDS = {
+    "init": "Start a project with an example that runs.",
+    "run": "Run chat and UI tests.",
+    "bench": "Run, judge and rank browser agents.",
+    "serve": "Serve agents to imbus TestBench.",
+    "agent": "Run a service agent on an exported report or on test files.",
+    "view": "Browse runs, transcripts, tools and secrets in a local page.",
+    "report": "Show a stored run and write its reports.",
+    "compare": "Say whether one run is better or worse than another.",
+    "check": "Apply checks to a stored run, without calling the agent.",
+    "import": "Read transcripts from elsewhere as a run.",
+    "export": "Write a run as ATIF or CSV.",
+    "calibrate": "Measure a judge on labelled statements.",
+    "prune": "Remove old runs.",
+    "tools": "List, add, try and forge custom tools.",
+    "secrets": "Keep secrets in the system's keyring.",
+    "doctor": "Say what is missing for each device and provider.",
+    "completion": "Print the script for shell completion.",
+}
+"""Name and summary. The module of that name in this folder defines `command`."""
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = "import_" if cmd_name == "import" else cmd_name
+        command: click.Command = importlib.import_module(f"{__name__}.{module}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> object:
+        from roadtest.core.errors import RoadtestError
+
+        try:
+            return super().invoke(ctx)
+        except RoadtestError as error:
+            if ctx.meta.get("verbose"):
+                import traceback
+
+                traceback.print_exc()
+            click.echo(f"Error: {error}", err=True)
+            ctx.exit(error.exit_code)
+        except KeyboardInterrupt:
+            ctx.exit(130)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="roadtest")
+def cli() -> None:
+    """Test AI agents, and test software with AI agents."""
+
+
+def main() -> None:
+    compat.install()
+    try:
+        cli(prog_name="roadtest")
+    except SystemExit as done:
+        _leave_despite_threads(done.code if isinstance(done.code, int) else 1)
+        raise
+
+
+def _leave_despite_threads(code: int) -> None:
+    """Python waits at exit for ordinary threads, and one that a test left hanging never ends."""
+    if threading := sys.modules.get("threading"):
+        timer = threading.Timer(2, os._exit, [code])
+        timer.daemon = True
+        sys.stdout.flush()
+        timer.start()

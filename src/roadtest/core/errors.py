@@ -1,0 +1,126 @@
+"""Errors that end a command, and errors that end one trial."""
+
+import traceback
+from pathlib import Path
+from typing import ClassVar
+
+from roadtest.core.verdict import Status, Verdict
+
+_PACKAGE = str(Path(__file__).parents[1])
+
+
+class RoadtestError(Exception):
+    """Its message says what is wrong, where, and what to do; it is shown without a traceback."""
+
+    exit_code: ClassVar[int] = 3
+
+
+class UsageError(RoadtestError):
+    """The command line asks for something that makes no sense."""
+
+    exit_code = 2
+
+
+class ConfigError(RoadtestError):
+    """Settings, a key, a tool or an input file cannot be used."""
+
+
+class NothingToRun(RoadtestError):
+    exit_code = 4
+
+
+class StoreError(RoadtestError):
+    """The store cannot be read or written."""
+
+
+class TrialError(RoadtestError):
+    """Ends the current trial with `status`. Other trials go on."""
+
+    status: ClassVar[Status] = Status.BROKEN
+    retry: ClassVar[bool] = False
+
+    def verdict(self) -> Verdict:
+        return Verdict(self.status, str(self), retry=self.retry)
+
+
+class Broken(TrialError):
+    """The test, a tool or a device broke."""
+
+
+class Failed(TrialError):
+    """The thing under test misbehaved."""
+
+    status = Status.FAILED
+
+
+class Unclear(TrialError):
+    """The judge or the driver could not tell."""
+
+    status = Status.UNCLEAR
+
+
+class Skipped(TrialError):
+    """The test does not apply here."""
+
+    status = Status.SKIPPED
+
+
+class ProviderError(Broken):
+    """A model's provider gave no usable reply."""
+
+    retry = True
+
+    def __init__(
+        self,
+        message: str,
+        *,
+        http_status: int | None = None,
+        transient: bool = False,
+        retry_after: float | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.http_status = http_status
+        self.transient = transient
+        self.retry_after = retry_after
+
+
+class BudgetSpent(TrialError):
+    """The run reached `--max-cost`."""
+
+    status = Status.BLOCKED
+
+
+class TrialSealed(BaseException):
+    """Raised in code that outlives its trial; like a cancellation, it passes `except Exception`."""
+
+
+def describe(error: BaseException) -> str:
+    """One line for an error in the user's code: its type, its message, and their file and line."""
+    if isinstance(error, SyntaxError) and error.filename:
+        return f"{type(error).__name__}: {error.msg} ({_short(error.filename)}:{error.lineno})"
+    text = f"{type(error).__name__}: {error}" if str(error) else type(error).__name__
+    frames = _user_frames(error)
+    own = [frame for frame in frames if "site-packages" not in frame.filename]
+    inside = [frame for frame in own if not Path(_short(frame.filename)).is_absolute()]
+    if candidates := inside or own or frames:
+        return f"{text} ({_short(candidates[-1].filename)}:{candidates[-1].lineno})"
+    return text
+
+
+def user_traceback(error: BaseException) -> str:
+    """The traceback without roadtest's own frames."""
+    frames = traceback.format_list(_user_frames(error))
+    return "".join([*frames, *traceback.format_exception_only(error)]).rstrip()
+
+
+def _user_frames(error: BaseException) -> list[traceback.FrameSummary]:
+    return [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not frame.filename.startswith((_PACKAGE, "<frozen"))
+    ]
+
+
+def _short(filename: str) -> str:
+    path = Path(filename)
+    return path.relative_to(Path.cwd()).as_posix() if path.is_relative_to(Path.cwd()) else filename

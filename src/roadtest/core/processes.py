@@ -1,0 +1,104 @@
+"""Child processes that end with everything they started."""
+
+import asyncio
+import os
+import secrets
+import signal
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from roadtest.core import limits
+from roadtest.core.errors import Broken
+
+# Descendants inherit this variable, which finds those that left the process group.
+_MARK = "ROADTEST_PROCESS_TREE"
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    code: int
+    stdout: bytes
+    stderr: bytes
+
+
+@asynccontextmanager
+async def process_tree(
+    command: Sequence[str],
+    *,
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    **options: Any,
+) -> AsyncIterator[asyncio.subprocess.Process]:
+    """Start `command` in a process group of its own. On leaving, its whole tree is killed.
+
+    `env` is the whole environment; `options` go to `asyncio.create_subprocess_exec`.
+    """
+    mark = secrets.token_hex(8)
+    env = dict(os.environ if env is None else env)
+    env[_MARK] = f"{env.get(_MARK, '')} {mark}".strip()
+    try:
+        process = await asyncio.create_subprocess_exec(
+            *command, cwd=cwd, env=env, start_new_session=True, **options
+        )
+    except OSError as error:
+        raise Broken(f"Cannot start {command[0]}: {error.strerror}.") from error
+    try:
+        yield process
+    finally:
+        if hasattr(os, "killpg"):
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+        await asyncio.shield(asyncio.to_thread(_kill_marked, mark))
+        with suppress(TimeoutError):
+            await asyncio.wait_for(process.wait(), 2)
+
+
+async def run_process(
+    command: Sequence[str],
+    *,
+    stdin: bytes = b"",
+    cwd: Path | None = None,
+    env: Mapping[str, str] | None = None,
+    limit: int = limits.REPLY_BYTES,
+) -> Finished:
+    """Run a command to its end. Cancel the call, as with `asyncio.timeout`, to kill it."""
+    pipe = asyncio.subprocess.PIPE
+
+    async def read(stream: asyncio.StreamReader | None) -> bytes:
+        data = bytearray()
+        while stream and (chunk := await stream.read(1 << 16)):
+            data += chunk
+            if len(data) > limit:
+                raise Broken(f"{command[0]} wrote more than {limit // limits.MB} MB.")
+        return bytes(data)
+
+    async with process_tree(
+        command, cwd=cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe
+    ) as child:
+        assert child.stdin is not None
+        child.stdin.write(stdin)
+        child.stdin.close()
+        output = asyncio.gather(read(child.stdout), read(child.stderr))
+        try:
+            # A grandchild may hold the pipes open, so the child's own exit is watched too.
+            while not output.done() and child.returncode is None:
+                await asyncio.wait([output], timeout=0.1)
+            if output.done():
+                output.result()
+                await child.wait()
+        except BaseException:
+            output.cancel()
+            raise
+    return Finished(child.returncode or 0, *await output)
+
+
+def _kill_marked(mark: str) -> None:
+    import psutil
+
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            if mark in process.environ().get(_MARK, ""):
+                process.kill()

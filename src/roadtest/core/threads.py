@@ -1,0 +1,133 @@
+"""The border between the engine's loop and users' code, which never runs on that loop."""
+
+import asyncio
+import concurrent.futures
+import contextvars
+import inspect
+import threading
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from roadtest.core.context import TrialContext, inside
+from roadtest.core.errors import TrialSealed
+
+T = TypeVar("T")
+
+
+class UserExit(Exception):
+    """Carries what must not reach a loop as it is, such as the SystemExit of `sys.exit()`."""
+
+
+async def in_thread(function: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
+    """Run blocking code on a daemon thread, which is abandoned if the caller is cancelled."""
+    loop = asyncio.get_running_loop()
+    outcome: asyncio.Future[T] = loop.create_future()
+
+    def settle(setter: Callable[[Any], None], value: object) -> None:
+        if not outcome.done():
+            setter(value)
+
+    def work() -> None:
+        report: tuple[Callable[[Any], None], object]
+        try:
+            report = outcome.set_result, function(*args, **kwargs)
+        except BaseException as error:
+            report = outcome.set_exception, _harmless(error)
+        with suppress(RuntimeError):  # the loop has closed: nobody waits any more
+            loop.call_soon_threadsafe(settle, *report)
+
+    threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
+    return await outcome
+
+
+async def call_user(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+    """Call a user's function, sync or async. An async one is cancelled with the caller."""
+    if inspect.iscoroutinefunction(function):
+        return await _users_loop.run(function(*args, **kwargs))
+    result = await in_thread(function, *args, **kwargs)
+    return await _users_loop.run(result) if inspect.isawaitable(result) else result
+
+
+def on_loop(trial: TrialContext, work: Coroutine[Any, Any, T]) -> T:
+    """From a user's thread: run `work` on the engine's loop as part of `trial`, and wait for it."""
+
+    async def as_trial() -> T:
+        running: set[asyncio.Task[Any]] = trial.scope.value(on_loop, set)
+        task = asyncio.current_task()
+        assert task is not None
+        running.add(task)
+        try:
+            with inside(trial):
+                trial.ensure_open()
+                return await work
+        finally:
+            running.discard(task)
+            work.close()
+
+    if trial.transcript.sealed or trial.loop.is_closed():
+        work.close()
+        raise TrialSealed("This trial has ended.")
+    try:
+        return asyncio.run_coroutine_threadsafe(as_trial(), trial.loop).result()
+    except concurrent.futures.CancelledError:
+        raise TrialSealed("This trial has ended.") from None
+
+
+def cancel_bridged(trial: TrialContext) -> None:
+    """Stop what the trial's threads still wait for on the loop."""
+    for task in trial.scope.values.get(on_loop, ()):
+        task.cancel()
+
+
+def _harmless(error: BaseException) -> BaseException:
+    if not isinstance(error, SystemExit | KeyboardInterrupt | StopIteration | GeneratorExit):
+        return error
+    wrapped = UserExit(f"the code raised {error!r}")
+    return wrapped.with_traceback(error.__traceback__)
+
+
+class _UsersLoop:
+    """One lasting loop for users' coroutines, since their async clients are tied to a loop.
+
+    A coroutine that blocks would hold up the others, so a loop that takes no new work within
+    `_PATIENCE` seconds is left to its blocker and replaced.
+    """
+
+    _PATIENCE = 1.0
+
+    def __init__(self) -> None:
+        self._loop: asyncio.AbstractEventLoop | None = None
+
+    async def run(self, work: Awaitable[T]) -> T:
+        taken = threading.Lock()
+
+        async def attempt() -> Any:
+            if not taken.acquire(blocking=False):
+                return None
+            try:
+                return await work
+            except (SystemExit, KeyboardInterrupt) as error:
+                raise _harmless(error) from None
+
+        loop = self._loop = self._loop or self._start()
+        outcome = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(attempt(), loop))
+        try:
+            await asyncio.wait([outcome], timeout=self._PATIENCE)
+            if not taken.acquire(blocking=False):
+                result: T = await outcome
+                return result
+        finally:
+            outcome.cancel()
+        if self._loop is loop:
+            self._loop = None
+        return await self.run(work)
+
+    @staticmethod
+    def _start() -> asyncio.AbstractEventLoop:
+        loop = asyncio.new_event_loop()
+        threading.Thread(target=loop.run_forever, name="roadtest-users", daemon=True).start()
+        return loop
+
+
+_users_loop = _UsersLoop()

@@ -1,0 +1,210 @@
+"""A run: the runner joined to the store, new or resumed."""
+
+import asyncio
+import secrets
+import signal
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from typing import IO, Any, Protocol
+
+from roadtest.core.budget import Budget
+from roadtest.core.case import Case, Unit, tests_in
+from roadtest.core.config import Settings
+from roadtest.core.context import RunContext
+from roadtest.core.errors import BudgetSpent, StoreError, UsageError
+from roadtest.core.scope import Scope
+from roadtest.core.secrets import Secrets
+from roadtest.engine.claim import claim, is_live
+from roadtest.engine.records import Outcome, RunRecord, TrialRecord
+from roadtest.engine.runner import Runner
+from roadtest.engine.store import Store
+
+INTERRUPTED = "The run was interrupted."
+RESUMED_SETTINGS = {"model", "judge", "repeat", "timeout", "mode", "cache", "url", "device", "ui"}
+"""What a resumed run keeps from its start. Limits, such as `max_cost`, are given anew."""
+
+Preparation = Callable[[RunContext], Awaitable[None]]
+
+
+class Observer(Protocol):
+    def began(self, run: str, total: int) -> None:
+        """`total` is the number of tests that are about to run."""
+
+    def started(self, case: Case, repeat: int) -> None: ...
+
+    def finished(self, trial: TrialRecord) -> None: ...
+
+    def notice(self, text: str) -> None: ...
+
+
+class Run:
+    def __init__(
+        self,
+        store: Store,
+        settings: Settings,
+        job: str,
+        units: Sequence[Unit],
+        *,
+        info: dict[str, Any] | None = None,
+        run_id: str | None = None,
+        shared: Scope | None = None,
+    ) -> None:
+        """`shared` lets runs in one process share models and limits; its owner closes it."""
+        self.id = run_id or new_run_id()
+        self.store = store
+        self.units = units
+        self.stopped = ""
+        """Why the run ended early, if it did."""
+        known = Secrets.load(settings.root, settings.secrets)
+        store.redactor.update(known.sensitive())
+        self.context = RunContext(
+            self.id,
+            settings,
+            store.run_folder(self.id),
+            known,
+            store.redactor,
+            Budget(settings.max_cost),
+            shared or Scope(),
+            notice=self._notice,
+        )
+        self._job = job
+        self._info = {"settings": settings.model_dump(include=RESUMED_SETTINGS), **(info or {})}
+        self._owns_scope = shared is None
+        self._unfinished: dict[tuple[str, int], float] | None = None
+        self._claim: IO[bytes] | None = None
+        self._notices: list[str] = []
+        self._observer: Observer | None = None
+        self._stop: asyncio.Future[str] | None = None
+
+    @classmethod
+    def resume(
+        cls, store: Store, settings: Settings, record: RunRecord, *, shared: Scope | None = None
+    ) -> "Run":
+        """Runs again what is BLOCKED, or BROKEN by a provider."""
+        settings = settings.model_copy(update={"repeat": record.info["settings"]["repeat"]})
+        run = cls(
+            store, settings, record.job, store.plan(record.id), run_id=record.id, shared=shared
+        )
+        run._hold()
+        run._unfinished = store.unfinished(record.id)
+        run.context.resumed = True
+        # Unfinished trials are charged again as they take their paid replies back.
+        run.context.budget.spent = store.spending(record.id).cost - sum(run._unfinished.values())
+        return run
+
+    def record(self) -> None:
+        """Put the run in the store, if it is not there yet."""
+        if self._claim is None:
+            self._hold()
+            repeat = self.context.settings.repeat
+            with self.store.transaction():
+                self.store.add_run(self.id, self._job, self.units, repeat, self._info)
+                for text in self._notices:
+                    self.store.add_notice(self.id, text)
+
+    def stop(self, reason: str = INTERRUPTED) -> None:
+        """End the run early and keep its results. Call it on the run's loop."""
+        self.stopped = self.stopped or reason
+        if self._stop and not self._stop.done():
+            self._stop.set_result(self.stopped)
+
+    async def execute(
+        self,
+        observer: Observer | None = None,
+        *,
+        prepare: Sequence[Preparation] = (),
+        slots: asyncio.Semaphore | None = None,
+    ) -> None:
+        """If a preparation raises, nothing was paid for and a new run leaves no trace."""
+        settings = self.context.settings
+        self._observer = observer
+        self._stop = asyncio.get_running_loop().create_future()
+        if self.stopped:
+            self.stop()
+        slots = slots or asyncio.Semaphore(settings.concurrency)
+        runner = Runner(self.context, self._finished, self._stop, slots)
+        total = sum(1 for _ in tests_in(self.units)) * settings.repeat
+        if (unfinished := self._unfinished) is not None:
+            runner.wanted = lambda case, repeat: (case.id, repeat) in unfinished
+            total = len(unfinished)
+        try:
+            for preparation in prepare:
+                await preparation(self.context)
+            self.record()
+            self.store.reopen_run(self.id)
+            if observer:
+                runner.started = observer.started
+                observer.began(self.id, total)
+            await self._run_trials(runner)
+            self._end()
+        finally:
+            if self._owns_scope:
+                for problem in await self.context.scope.close(settings.grace):
+                    self._notice(problem)
+            if self._claim:
+                self._claim.close()
+
+    async def execute_until_interrupted(
+        self, observer: Observer | None = None, *, prepare: Sequence[Preparation] = ()
+    ) -> None:
+        """For commands: Ctrl-C or SIGTERM stops the run in good order, and a second one at once."""
+        loop = asyncio.get_running_loop()
+
+        def interrupt(number: int, _: object) -> None:
+            signal.signal(number, signal.SIG_DFL)
+            loop.call_soon_threadsafe(self.stop)
+
+        before = {n: signal.signal(n, interrupt) for n in (signal.SIGINT, signal.SIGTERM)}
+        try:
+            await self.execute(observer, prepare=prepare)
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
+
+    async def _run_trials(self, runner: Runner) -> None:
+        await runner.run_all(self.units)
+
+    def _end(self) -> None:
+        try:
+            if self.context.budget.exhausted and self.store.unfinished(self.id):
+                self.context.budget.check()
+        except BudgetSpent as error:
+            self.stop(str(error))
+        self.store.end_run(self.id, self.stopped)
+
+    def _hold(self) -> None:
+        if not (held := claim(self.context.folder)):
+            raise UsageError(f"Run {self.id} is still going on in another process.")
+        self._claim = held
+
+    def _finished(self, outcome: Outcome) -> None:
+        try:
+            trial = self.store.save(self.id, outcome)
+        except StoreError as error:
+            self.stop(str(error))  # what cannot be kept must not be paid for
+            raise
+        if self._observer:
+            self._observer.finished(trial)
+
+    def _notice(self, text: str) -> None:
+        if (text := self.store.redactor.text(text)) in self._notices:
+            return
+        self._notices.append(text)
+        if self._claim:
+            with suppress(StoreError):
+                self.store.add_notice(self.id, text)
+        if self._observer:
+            self._observer.notice(text)
+
+
+def new_run_id() -> str:
+    return f"{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(2)}"
+
+
+def latest_unfinished(store: Store, job: str) -> RunRecord | None:
+    """Passes over runs that another process is still working on."""
+    for record in store.runs(job):
+        if store.unfinished(record.id) and not is_live(store.run_folder(record.id)):
+            return record
+    return None

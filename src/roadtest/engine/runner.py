@@ -1,0 +1,122 @@
+"""The engine's loop: cases and groups go in, and the outcome of each trial comes out."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from roadtest.core.case import Case, Group, Unit, tests_in
+from roadtest.core.context import RunContext, TrialContext
+from roadtest.core.scope import Scope
+from roadtest.core.verdict import Status, Verdict
+from roadtest.engine.records import Outcome
+from roadtest.engine.trial import run_trial
+
+
+@dataclass
+class Runner:
+    run: RunContext
+    finished: Callable[[Outcome], None]
+    stop: "asyncio.Future[str]"
+    """Given a reason, it ends the trials under way and starts no more. Teardowns still run."""
+    slots: asyncio.Semaphore
+    started: Callable[[Case, int], None] = lambda case, repeat: None
+    wanted: Callable[[Case, int], bool] = lambda case, repeat: True
+
+    async def run_all(
+        self,
+        units: Sequence[Unit],
+        dispatch: Callable[[Unit, int], Awaitable[None]] | None = None,
+    ) -> None:
+        """Run every repeat of every unit, here or wherever `dispatch` sends it."""
+        settings = self.run.settings
+        lanes: dict[str, list[Unit]] = defaultdict(list)
+        for unit in units:
+            lanes[unit.lane if isinstance(unit, Group) else ""].append(unit)
+
+        async def work(queue: Iterator[tuple[Unit, int]]) -> None:
+            for unit, repeat in queue:
+                if self.halted:
+                    return
+                if self.needs(unit, repeat):
+                    await (dispatch or self.run_unit)(unit, repeat)
+
+        workers = []
+        for lane, members in lanes.items():
+            queue = _with_repeats(members, settings.repeat)
+            width = 1 if lane else min(settings.concurrency, len(members) * settings.repeat)
+            workers += [work(queue) for _ in range(width)]
+        await _all(workers)
+
+    @property
+    def halted(self) -> bool:
+        return self.stop.done() or self.run.budget.exhausted
+
+    def needs(self, unit: Unit, repeat: int) -> bool:
+        return any(self.wanted(case, repeat) for case in tests_in([unit]))
+
+    async def run_unit(self, unit: Unit, repeat: int, outer: Scope | None = None) -> None:
+        if self.halted or not self.needs(unit, repeat):
+            return
+        if isinstance(unit, Case):
+            await self._run_case(unit, repeat, outer)
+            return
+        scope = Scope(outer)
+        try:
+            ready = await self._run_case(unit.setup, repeat, scope) if unit.setup else None
+            if ready and not ready.status.passed:
+                self._pass_over(unit, repeat, ready)
+            elif unit.parallel:
+                await _all(self.run_unit(child, repeat, scope) for child in unit.children)
+            else:
+                for child in unit.children:
+                    await self.run_unit(child, repeat, scope)
+        finally:
+            try:
+                if unit.teardown:
+                    await self._run_case(unit.teardown, repeat, scope)
+            finally:
+                for problem in await scope.close(self.run.settings.grace):
+                    self.run.notice(f"{unit.id}: {problem}")
+
+    async def _run_case(self, case: Case, repeat: int, group: Scope | None) -> Verdict | None:
+        settings = self.run.settings
+        timeout = case.timeout or settings.timeout
+        async with self.slots:
+            stop = None if case.role == "teardown" else self.stop
+            if stop and self.halted:
+                return Verdict(Status.BLOCKED)
+            if self.stop.done():
+                timeout = min(timeout, settings.grace)
+            self.started(case, repeat)
+            outcome = await run_trial(TrialContext(self.run, case, repeat, group), timeout, stop)
+        verdict = outcome.verdict
+        if case.role == "setup" and verdict and verdict.status in (Status.FAILED, Status.UNCLEAR):
+            reason = f"The setup ended {verdict.status}. {verdict.reason}"
+            outcome = replace(
+                outcome, verdict=replace(verdict, status=Status.BROKEN, reason=reason)
+            )
+        self.finished(outcome)
+        return outcome.verdict
+
+    def _pass_over(self, group: Group, repeat: int, setup: Verdict) -> None:
+        if self.halted:
+            return
+        skipped = setup.status is Status.SKIPPED
+        reason = f"The setup of {group.id} {'was skipped' if skipped else 'broke'}. {setup.reason}"
+        verdict = Verdict(Status.SKIPPED if skipped else Status.BLOCKED, reason.strip())
+        for case in tests_in(group.children):
+            if self.wanted(case, repeat):
+                self.finished(Outcome(case, repeat, verdict, started=time.time()))
+
+
+def _with_repeats(units: Sequence[Unit], repeats: int) -> Iterator[tuple[Unit, int]]:
+    return ((unit, repeat) for repeat in range(1, repeats + 1) for unit in units)
+
+
+async def _all(work: Iterable[Awaitable[None]]) -> None:
+    """Waits for every piece, so that none loses its clean-up to another's error."""
+    for result in await asyncio.gather(*work, return_exceptions=True):
+        if isinstance(result, BaseException):
+            raise result

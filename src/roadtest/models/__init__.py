@@ -1,0 +1,25 @@
+"""Calling models. `ask` is the one way in: it adds retries, prices, budget and recording."""
+
+from roadtest.models.base import Image, Message, Model, Reply, Request, ToolCall, ToolSpec, Usage
+from roadtest.models.calls import ask
+from roadtest.models.registry import NO_MODEL, check_model, default_model, model_for
+from roadtest.models.structured import MalformedReply, ask_json, object_schema
+
+__all__ = [
+    "NO_MODEL",
+    "Image",
+    "MalformedReply",
+    "Message",
+    "Model",
+    "Reply",
+    "Request",
+    "ToolCall",
+    "ToolSpec",
+    "Usage",
+    "ask",
+    "ask_json",
+    "check_model",
+    "default_model",
+    "model_for",
+    "object_schema",
+]

@@ -1,0 +1,87 @@
+"""The `Model` protocol, and the values that pass through it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+
+@dataclass(frozen=True, slots=True)
+class Image:
+    data: bytes
+    media_type: str = "image/png"
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSpec:
+    name: str
+    description: str
+    schema: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    id: str
+    name: str
+    arguments: dict[str, Any]
+    malformed: str | None = None
+    """The arguments as sent, where they were not a JSON object."""
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: Literal["system", "user", "assistant", "tool"]
+    text: str = ""
+    images: Sequence[Image] = ()
+    tool_calls: Sequence[ToolCall] = ()
+    call_id: str = ""
+    """For the role `tool`: the call that this answers."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    messages: Sequence[Message]
+    tools: Sequence[ToolSpec] = ()
+    require_tool: bool = False
+    """The reply must be a tool call."""
+    schema: dict[str, Any] | None = None
+    """The reply must be JSON of this shape."""
+    temperature: float | None = None
+    max_tokens: int | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """Further fields for the provider, passed on as they are."""
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """None means that the provider did not say."""
+
+    input_tokens: int | None = None
+    """Includes the cached ones."""
+    output_tokens: int | None = None
+    cached_tokens: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str = ""
+    tool_calls: Sequence[ToolCall] = ()
+    usage: Usage = Usage()
+    truncated: bool = False
+    """The model ran into its limit on output."""
+    cost: float | None = None
+    """US dollars, where the provider states it; otherwise `ask` works it out."""
+
+    def message(self) -> Message:
+        return Message("assistant", self.text, tool_calls=self.tool_calls)
+
+
+class Model(Protocol):
+    """One attempt at one reply. Raise `ProviderError`, with `transient` set if a retry may help."""
+
+    name: str
+    """`provider:model`."""
+    sees_images: bool
+
+    async def complete(self, request: Request) -> Reply: ...
+
+    async def aclose(self) -> None: ...

@@ -1,0 +1,128 @@
+"""JSON over HTTP, with failures sorted into those that a retry may cure and those it cannot."""
+
+import os
+import time
+from collections.abc import Mapping
+from email.utils import parsedate_to_datetime
+from functools import cache
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+from roadtest.core import jsonio, limits
+from roadtest.core.errors import ProviderError
+
+if TYPE_CHECKING:
+    import aiohttp
+
+_TRANSIENT = frozenset({408, 409, 425, 429, 500, 502, 503, 504, 520, 522, 524, 529})
+
+
+class JsonClient:
+    """A connection pool. Its size is not limited here, since the callers bound concurrency."""
+
+    def __init__(self, timeout: float | None = 300) -> None:
+        self._timeout = timeout
+        self._session: aiohttp.ClientSession | None = None
+
+    async def __aenter__(self) -> "JsonClient":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.aclose()
+
+    async def aclose(self) -> None:
+        if self._session:
+            await self._session.close()
+
+    async def call(
+        self, method: str, url: str, body: Any = None, headers: Mapping[str, str] | None = None
+    ) -> Any:
+        """The decoded JSON reply."""
+        content = await self.fetch(method, url, body, headers)
+        try:
+            return jsonio.loads(content)
+        except ValueError:
+            raise ProviderError(
+                f"{url} did not answer with JSON: {_excerpt(content)}", transient=True
+            ) from None
+
+    async def fetch(
+        self, method: str, url: str, body: Any = None, headers: Mapping[str, str] | None = None
+    ) -> bytes:
+        import aiohttp
+
+        if self._session is None:
+            self._session = aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(limit=0),
+                timeout=aiohttp.ClientTimeout(total=self._timeout, sock_connect=15),
+                headers={"Content-Type": "application/json"},
+                cookie_jar=aiohttp.DummyCookieJar(),
+            )
+        data = None if body is None else jsonio.dumps(body)
+        try:
+            async with self._session.request(
+                method, url, data=data, headers=headers, proxy=_proxy(url)
+            ) as response:
+                content = bytearray()
+                while chunk := await response.content.readany():
+                    content += chunk
+                    if len(content) > limits.REPLY_BYTES:
+                        size = limits.REPLY_BYTES // limits.MB
+                        raise ProviderError(f"{url} answered with more than {size} MB.")
+        except (aiohttp.InvalidURL, aiohttp.NonHttpUrlClientError) as error:
+            raise ProviderError(f"'{url}' is not an http or https address.") from error
+        except (aiohttp.ClientError, TimeoutError) as error:
+            reason = str(error) or "no answer in time"
+            raise ProviderError(f"Cannot reach {url}: {reason}", transient=True) from error
+        if response.status >= 400:
+            raise http_error(url, response.status, bytes(content), response.headers)
+        return bytes(content)
+
+
+def http_error(where: str, status: int, body: bytes, headers: Mapping[str, str]) -> ProviderError:
+    return ProviderError(
+        f"{where} answered {status}: {_excerpt(body)}",
+        http_status=status,
+        transient=status in _TRANSIENT and b"insufficient_quota" not in body,
+        retry_after=retry_after(headers),
+    )
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    """Seconds to wait, from `Retry-After` as a number or a date, or from `retry-after-ms`."""
+    try:
+        if milliseconds := headers.get("retry-after-ms"):
+            return float(milliseconds) / 1000
+        if not (value := headers.get("retry-after")):
+            return None
+        if value[0].isdigit():
+            return float(value)
+        return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
+    except ValueError:
+        return None
+
+
+def _excerpt(body: bytes) -> str:
+    try:
+        error = jsonio.loads(body)["error"]
+        text = str(error["message"] if isinstance(error, dict) else error)
+    except (ValueError, KeyError, TypeError):
+        text = body.decode(errors="replace")
+    return " ".join(text.split())[:500] or "(empty)"
+
+
+def _proxy(url: str) -> str | None:
+    # aiohttp's own `trust_env` looks this up on a thread for every request.
+    parts = urlsplit(url)
+    return _proxy_for(parts.scheme, parts.hostname or "")
+
+
+@cache
+def _proxy_for(scheme: str, host: str) -> str | None:
+    if host in ("localhost", "127.0.0.1", "::1"):
+        return None
+    if not any(name.lower().endswith("_proxy") for name in os.environ):
+        return None
+    from urllib.request import getproxies, proxy_bypass
+
+    return None if proxy_bypass(host) else getproxies().get(scheme)

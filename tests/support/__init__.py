@@ -1,0 +1,1 @@
+"""Fakes and shortcuts that tests share."""
