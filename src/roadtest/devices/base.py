@@ -1,0 +1,183 @@
+"""The `Device` protocol, and the values that pass through it."""
+
+from collections.abc import Set
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal, NamedTuple, Protocol
+
+from roadtest.core.errors import Unclear
+from roadtest.core.redaction import Redactor
+
+ActionKind = Literal[
+    "click", "double_click", "right_click", "hover", "type", "press", "select", "check", "uncheck",
+    "attach", "drag", "scroll", "open", "back", "forward", "reload", "accept", "dismiss",
+    "switch_tab", "close_tab", "save_login", "use_login",
+]  # fmt: skip
+
+TEXT_ROLES = frozenset({"text", "heading", "alert", "image"})
+"""Roles of what is only read. Every other role is a control."""
+
+
+class Box(NamedTuple):
+    """In the pixels of the device's screenshots."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+
+    @property
+    def centre(self) -> tuple[int, int]:
+        return round(self.x + self.width / 2), round(self.y + self.height / 2)
+
+
+@dataclass(frozen=True, slots=True)
+class Element:
+    ref: str
+    """Short, and unique in its snapshot."""
+    role: str
+    """An ARIA role such as `button`, `link`, `textbox`, `checkbox` or `combobox`; `file` for a
+    file field; `clickable` for any other control; `text` where nothing more is known."""
+    name: str
+    """A control's label, or the text itself."""
+    value: str = ""
+    states: frozenset[str] = frozenset()
+    """Of `checked`, `selected`, `expanded`, `disabled`, `readonly`, `focused`, `password`,
+    `edited` (its value is what we typed), `behind` (a modal dialog), `offscreen`."""
+    aliases: tuple[str, ...] = ()
+    """What else people call it: placeholder, tooltip, the text beside it."""
+    context: tuple[str, ...] = ()
+    """The texts of its row, list item or card."""
+    group: str = ""
+    """The title of its dialog, fieldset or section."""
+    options: tuple[str, ...] = ()
+    """What a drop-down offers."""
+    address: str = ""
+    """Where a link leads."""
+    box: Box | None = None
+
+    @property
+    def is_control(self) -> bool:
+        return self.role not in TEXT_ROLES
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """What the screen holds now. Only `elements` is required."""
+
+    elements: tuple[Element, ...]
+    """Controls and text, in reading order."""
+    title: str = ""
+    url: str = ""
+    lines: tuple[str, ...] | None = None
+    """The visible text, without fields' values, where that is not just the elements' names."""
+    vanished: tuple[Element, ...] = ()
+    """Text that came and went since the previous snapshot, such as a toast."""
+    dialog: Literal["", "alert", "confirm", "prompt"] = ""
+    """A native dialog is open, and `elements` are its own."""
+    tabs: tuple[str, ...] = ()
+    """The titles of the other tabs or windows."""
+    downloads: tuple[str, ...] = ()
+    """The names of the files downloaded in this trial."""
+    outage: str = ""
+    """Why the application could not be reached since the last action, if so."""
+
+    @property
+    def text(self) -> tuple[str, ...]:
+        return tuple(e.name for e in self.elements) if self.lines is None else self.lines
+
+    def redacted(self, redactor: Redactor) -> "Snapshot":
+        """With `{NAME}` in place of each secret."""
+        hide = redactor.text
+
+        def each(texts: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(map(hide, texts))
+
+        def element(e: Element) -> Element:
+            return replace(
+                e,
+                name=hide(e.name),
+                value=hide(e.value),
+                aliases=each(e.aliases),
+                context=each(e.context),
+                group=hide(e.group),
+                options=each(e.options),
+                address=hide(e.address),
+            )
+
+        return replace(
+            self,
+            elements=tuple(map(element, self.elements)),
+            title=hide(self.title),
+            url=hide(self.url),
+            lines=None if self.lines is None else each(self.lines),
+            vanished=tuple(map(element, self.vanished)),
+            tabs=each(self.tabs),
+            downloads=each(self.downloads),
+            outage=hide(self.outage),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    """One thing to do. Elements come from the device's latest snapshot.
+
+    | kind | target | text |
+    |---|---|---|
+    | click, double_click, right_click, hover | yes, or `point` | |
+    | type | the field, whose content is replaced; None types at the focus | what to type |
+    | press | optional | `Enter`, `ArrowDown`, `Control+a`: key names as on the web |
+    | select | a drop-down that has `options` | one of them |
+    | check, uncheck | yes | |
+    | attach | the field or button; None for a chooser that is open | the name; see `file` |
+    | drag | yes, and `destination` | |
+    | scroll | optional | `up`, `down`, `left`, `right`, `top`, `bottom`; empty: to the target |
+    | open | | an address, or an application |
+    | accept, dismiss | | the answer to a native prompt |
+    | switch_tab | | part of a title or address; empty for the newest other one |
+    | save_login, use_login | | the login's name |
+    """
+
+    kind: ActionKind
+    target: Element | None = None
+    text: str = ""
+    """May hold `{NAME}`. The device puts the secret in, and hides it from then on."""
+    destination: Element | None = None
+    point: tuple[int, int] | None = None
+    file: Path | None = None
+
+
+class Refused(Unclear):
+    """The action could not be done as asked, and nothing happened: the target is covered, say."""
+
+
+class Stale(Refused):
+    """The target has left the screen since the snapshot. A new snapshot may find it again."""
+
+
+class Device(Protocol):
+    """A screen to read and act on. A fault of the device itself raises `Broken`."""
+
+    @property
+    def kind(self) -> str:
+        """`web`, `desktop`, `android` or `ios`."""
+
+    @property
+    def actions(self) -> Set[ActionKind]:
+        """What `act` can do. Without `select`, `check` or `uncheck`, the driver clicks."""
+
+    async def snapshot(self) -> Snapshot:
+        """Holds no secret: see `Snapshot.redacted`."""
+
+    async def act(self, action: Action) -> None:
+        """Raises `Refused` where it cannot be done."""
+
+    async def settle(self, seconds: float, *, thorough: bool = False) -> bool:
+        """Wait until the screen has reacted, and say whether it came to rest within `seconds`.
+
+        It follows every action, so it must be quick. `thorough` precedes a judgement that
+        something is absent, and also waits for what may still be on its way.
+        """
+
+    async def screenshot(self) -> bytes:
+        """A PNG with secrets masked."""

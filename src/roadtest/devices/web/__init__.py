@@ -1,0 +1,1 @@
+"""A browser as a device, through Playwright."""
