@@ -1,0 +1,41 @@
+"""An embedded chat model, as a `Model`."""
+
+from pathlib import Path
+
+from roadtest.models.base import Reply, Request
+from roadtest.models.local import wire
+from roadtest.models.local.runtime import infer
+
+_MAX_TOKENS = 256
+_CHAT_TEMPERATURE = 0.3
+
+
+class LocalChat:
+    sees_images = False
+
+    def __init__(self, model: str) -> None:
+        self.name = f"local:{model}"
+        self._model = model
+
+    async def complete(self, request: Request) -> Reply:
+        return await infer(self._model, lambda folder: _complete(folder, request))
+
+    async def aclose(self) -> None:
+        """The weights stay loaded, for the next run in this process."""
+
+
+def _complete(folder: Path, request: Request) -> Reply:
+    from roadtest.models.local.generation import generator_in
+
+    grammar = wire.grammar(request)
+    temperature = request.temperature
+    if temperature is None:
+        temperature = 0 if grammar else _CHAT_TEMPERATURE
+    generated = generator_in(folder).generate(
+        wire.messages(request),
+        grammar=grammar,
+        temperature=temperature,
+        max_tokens=request.max_tokens or _MAX_TOKENS,
+        seed=request.options.get("seed"),
+    )
+    return wire.reply(request, generated)
