@@ -1,38 +1,25 @@
-"""Live progress and the closing summary on the console."""
+"""The closing summary on the console."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from roadtest.core.case import Case
-from roadtest.engine.records import TrialRecord
+from roadtest.core.verdict import Status
 from roadtest.engine.store import Store
-from roadtest.report.summary import Summary
+from roadtest.report import terminal, text
+from roadtest.report.findings import explanation
+from roadtest.report.overview import Overview, status_of
+from roadtest.report.progress import Progress
+from roadtest.report.summary import Summary, count_statuses
 
+__all__ = ["Progress", "print_runs", "print_summary"]
 
-class Progress:
-    """An observer of a run; use it as a context manager around the run."""
-
-    def __init__(self, *, quiet: bool = False) -> None:
-        self._quiet = quiet
-
-    def __enter__(self) -> "Progress":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        pass
-
-    def began(self, run: str, total: int) -> None:
-        print(f"Run {run}: {total} trials")
-
-    def started(self, case: Case, repeat: int) -> None:
-        pass
-
-    def finished(self, trial: TrialRecord) -> None:
-        if not self._quiet:
-            print(f"{trial.status} {trial.case.id} {trial.reason}", flush=True)
-
-    def notice(self, text: str) -> None:
-        print(f"Warning: {text}")
+_EXPLAINED = ("FAILED", "BROKEN", "UNCLEAR", "WARNING")
+_TRIALS_EXPLAINED = 20
+_SAME_NAMED = 5
+_WARNINGS = 20
+_REPORT_NAMES = {"html": "HTML", "json": "JSON", "junit": "JUnit"}
+_RESUME = {"run": "roadtest run --resume"}
 
 
 def print_summary(
@@ -42,4 +29,69 @@ def print_summary(
     reports: Mapping[str, Path],
     min_pass_rate: float | None = None,
 ) -> None:
-    print(summary.statuses, *reports.values())
+    overview = Overview(store, run, summary)
+    facts = overview.facts()
+    mood = "FAILED" if summary.count(Status.FAILED) else "UNCLEAR" if summary.inconclusive else ""
+    facts["Total"] = terminal.paint(facts["Total"], mood or "PASSED")
+    if min_pass_rate is not None:
+        facts["Gate"] = _gate(summary, min_pass_rate)
+    for kind, path in reports.items():
+        facts[_REPORT_NAMES.get(kind, kind.capitalize())] = text.plain(text.short_path(path))
+    warnings = [terminal.warning(text.line(warning, 1000)) for warning in overview.warnings()]
+    if (more := len(warnings) - _WARNINGS) > 0:
+        warnings[_WARNINGS:] = [terminal.warning(f"{more:,} more warnings are in the reports.")]
+    closing = [*overview.notes(), *warnings]
+    if summary.resumable and (command := _RESUME.get(overview.run.job)):
+        left = text.count(summary.resumable, "unfinished trial")
+        closing.append(f"To run only the {left}: {terminal.paint(command, 'bold')}")
+    terminal.show(
+        "",
+        *_problems(overview),
+        *(f"{terminal.paint(f'{name}:', 'bold')} {value}" for name, value in facts.items()),
+        *(["", *closing] if closing else []),
+    )
+
+
+def print_runs(store: Store) -> None:
+    for run in store.runs():
+        counts = count_statuses(store, run.id)
+        result = f"{text.percent(counts.pass_rate):>6}  {counts.passed:,}/{counts.rated:,} passed"
+        terminal.show(f"{text.line(run.id)}  {run.job:<8} {text.moment(run.started)}  {result}")
+
+
+def _gate(summary: Summary, minimum: float) -> str:
+    wanted = f"--min-pass-rate {minimum:g}"
+    if not summary.meets(minimum):
+        return terminal.paint(f"the pass rate is below {wanted}", "FAILED")
+    if summary.cut_short:
+        return terminal.paint(f"a run that was cut short cannot meet {wanted}", "UNCLEAR")
+    return terminal.paint(f"the pass rate meets {wanted}", "PASSED")
+
+
+def _problems(overview: Overview) -> Iterator[str]:
+    """Trials that went wrong in the same way are explained once."""
+    explained: dict[tuple[str, str], tuple[list[str], list[str]]] = {}
+    alike: Counter[tuple[str, str]] = Counter()
+    left_out = 0
+    for trial in overview.trials(_EXPLAINED):
+        key = status_of(trial), trial.reason or trial.case.id
+        if key in explained:
+            alike[key] += 1
+            if alike[key] <= _SAME_NAMED:
+                explained[key][1].append(overview.title(trial))
+        elif len(explained) < _TRIALS_EXPLAINED:
+            file = text.line(trial.case.file) if trial.case.file not in trial.case.id else ""
+            heading = f"{terminal.badge(key[0])} {terminal.paint(overview.title(trial), 'bold')}"
+            why = explanation(trial, overview.events(trial))
+            heading += terminal.paint(f"  {file}") if file else ""
+            explained[key] = [heading, *(f"  {line}" for line in why)], []
+        else:
+            left_out += 1
+    for key, (lines, same) in explained.items():
+        yield from lines
+        if same:
+            more = f" and {alike[key] - len(same):,} more" if alike[key] > len(same) else ""
+            yield terminal.paint(f"  For the same reason: {', '.join(same)}{more}")
+        yield ""
+    if left_out:
+        yield from (f"… and {left_out:,} more; `roadtest view` shows them all.", "")

@@ -1,43 +1,141 @@
 """A run's totals, and the exit code that follows from them."""
 
-from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 from roadtest.core.verdict import Status
 from roadtest.engine.records import Spending
 from roadtest.engine.store import Store
+from roadtest.report import statistics
+from roadtest.report.statistics import Tally
 
 UNJUDGED = "UNJUDGED"
+INCONCLUSIVE = (Status.UNCLEAR, Status.BROKEN, Status.BLOCKED, UNJUDGED)
+STATUSES = (*map(str, Status), UNJUDGED)
+
+COUNTED = "(role = 'test' OR role = 'setup' AND status IS 'BROKEN')"
+"""`TrialRecord.counted`, as a condition on the view `results`."""
+
+_BY_STATUS = f"""
+    SELECT coalesce(status, '{UNJUDGED}'), count(*) FROM results
+    WHERE run = ? AND {COUNTED} GROUP BY 1
+"""
+_BY_CASE = f"""
+    SELECT case_id, role, count(*), count(*) FILTER (WHERE status IN ('PASSED', 'WARNING')),
+        count(*) FILTER (WHERE status = 'FAILED')
+    FROM results WHERE run = ? AND {COUNTED} AND status IS NOT 'SKIPPED' GROUP BY case_id
+"""
+_RESUMABLE = """
+    SELECT count(*) FROM results WHERE run = ? AND role = 'test' AND (status = 'BLOCKED' OR retry)
+"""
 
 
 @dataclass(frozen=True)
-class Summary:
+class Counts:
     statuses: dict[str, int]
-    spending: Spending
+    """Only those that occur, in the order of `STATUSES`."""
+
+    def count(self, *statuses: str) -> int:
+        return sum(self.statuses.get(status, 0) for status in statuses)
 
     @property
     def trials(self) -> int:
         return sum(self.statuses.values())
 
     @property
+    def passed(self) -> int:
+        return self.count(Status.PASSED, Status.WARNING)
+
+    @property
+    def rated(self) -> int:
+        """The pass rate's denominator: every trial that was not SKIPPED."""
+        return self.trials - self.count(Status.SKIPPED)
+
+    @property
+    def inconclusive(self) -> int:
+        return self.count(*INCONCLUSIVE)
+
+    @property
     def pass_rate(self) -> float | None:
-        """PASSED and WARNING, over every trial that was not SKIPPED."""
-        counts = Counter(self.statuses)
-        total = self.trials - counts[Status.SKIPPED]
-        return (counts[Status.PASSED] + counts[Status.WARNING]) / total if total else None
+        return self.passed / self.rated if self.rated else None
+
+
+@dataclass(frozen=True)
+class Summary(Counts):
+    spending: Spending
+    cases: int
+    interval: tuple[float, float] | None
+    pass_hat_k: dict[int, float]
+    pass_at_k: dict[int, float]
+    flaky: dict[str, Tally]
+    """Cases that both passed and FAILED."""
+    resumable: int
+    """Trials that `--resume` would run."""
+    cut_short: bool
+    """The run was stopped, or died, before every trial had run."""
+
+    def meets(self, min_pass_rate: float) -> bool:
+        return self.pass_rate is not None and self.pass_rate >= min_pass_rate
 
     def exit_code(self, min_pass_rate: float | None = None) -> int:
-        counts = Counter(self.statuses)
         if not self.trials:
             return 4
-        if counts[Status.FAILED]:
-            return 1
-        inconclusive = (Status.UNCLEAR, Status.BROKEN, Status.BLOCKED, UNJUDGED)
-        return 5 if any(counts[status] for status in inconclusive) else 0
+        if min_pass_rate is not None:
+            return 1 if not self.meets(min_pass_rate) else 5 if self.cut_short else 0
+        return 1 if self.count(Status.FAILED) else 5 if self.inconclusive else 0
+
+    def as_json(self) -> dict[str, Any]:
+        spending = self.spending
+        return {
+            "trials": self.trials,
+            "cases": self.cases,
+            "statuses": self.statuses,
+            "pass_rate": self.pass_rate,
+            "interval": self.interval and [round(bound, 4) for bound in self.interval],
+            "pass_hat_k": {str(k): round(value, 6) for k, value in self.pass_hat_k.items()},
+            "pass_at_k": {str(k): round(value, 6) for k, value in self.pass_at_k.items()},
+            "flaky": list(self.flaky),
+            **spending_as_json(spending),
+        }
+
+
+def spending_as_json(spending: Spending) -> dict[str, Any]:
+    unknown = 0 < spending.model_calls == spending.unpriced_calls
+    return {
+        "model_calls": spending.model_calls,
+        "replayed_calls": spending.replayed_calls,
+        "unpriced_calls": spending.unpriced_calls,
+        "input_tokens": spending.input_tokens,
+        "output_tokens": spending.output_tokens,
+        "cost": None if unknown else round(spending.cost, 8),
+    }
+
+
+def count_statuses(store: Store, run: str) -> Counts:
+    found: dict[str, int] = dict(map(tuple, store.db.rows(_BY_STATUS, run)))
+    return Counts({status: found[status] for status in STATUSES if status in found})
 
 
 def summarize(store: Store, run: str) -> Summary:
-    statuses = Counter(
-        str(trial.status or UNJUDGED) for trial in store.trials(run) if trial.counted
+    record, counts = store.run(run), count_statuses(store, run)
+    tests: list[Tally] = []
+    setups: list[Tally] = []
+    flaky = {}
+    seen: dict[Tally, Tally] = {}  # equal tallies share one object, so a case costs 8 bytes
+    for case, role, total, passed, failed in store.db.rows(_BY_CASE, run):
+        tally = Tally(passed, total)
+        (tests if role == "test" else setups).append(seen.setdefault(tally, tally))
+        if passed and failed:
+            flaky[case] = tally
+    ((resumable,),) = store.db.rows(_RESUMABLE, run)
+    return Summary(
+        counts.statuses,
+        store.spending(run),
+        cases=len(tests),
+        interval=statistics.interval(tests + setups),
+        pass_hat_k=statistics.pass_hat_k(tests),
+        pass_at_k=statistics.pass_at_k(tests),
+        flaky=flaky,
+        resumable=resumable,
+        cut_short=bool(counts.count(Status.BLOCKED) and (record.stopped or not record.ended)),
     )
-    return Summary(dict(statuses), store.spending(run))

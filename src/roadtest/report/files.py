@@ -1,0 +1,72 @@
+"""Which reports a run gets, and where they go. Each format renders a stream of text."""
+
+import itertools
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from roadtest.core.config import Settings
+from roadtest.core.errors import StoreError
+from roadtest.core.files import replacing
+from roadtest.engine.records import RunRecord
+from roadtest.engine.store import Store
+from roadtest.report import html, json_report, junit, markdown, terminal
+from roadtest.report.overview import Overview
+
+
+def write_reports(
+    store: Store,
+    run: str,
+    settings: Settings,
+    *,
+    json_file: Path | None = None,
+    junit_file: Path | None = None,
+) -> dict[str, Path]:
+    """Write a run's reports, and return the path of each by its kind.
+
+    A file that was asked for must be written. The two in `results/` only warn if they cannot be.
+    """
+    overview = Overview(store, run)
+    written = {}
+    try:
+        path = _claim_name(settings.root / settings.results_dir, overview.run)
+        written["markdown"] = _write(path, markdown.render(overview))
+        written["html"] = _write(path.with_suffix(".html"), html.render(overview))
+    except StoreError as error:
+        terminal.show(terminal.warning(f"{error} Then run `roadtest report`."))
+    if json_file:
+        written["json"] = _write(json_file, json_report.render(overview))
+    if junit_file:
+        written["junit"] = _write(junit_file, junit.render(overview))
+    return written
+
+
+def _write(path: Path, parts: Iterable[str]) -> Path:
+    with replacing(path) as file:
+        file.writelines(part.encode(errors="replace") for part in parts)
+    return path
+
+
+def _claim_name(folder: Path, run: RunRecord) -> Path:
+    """The run's own Markdown file: the one it had before, or the first that no other run has."""
+    stem = time.strftime("results_%Y-%m-%d_%H-%M-%S", time.localtime(run.started))
+    heading = markdown.heading(run.id).encode()
+    numbered = (f"{stem}_{number}" for number in itertools.count(2))
+    paths = (folder / f"{name}.md" for name in itertools.chain([stem], numbered))
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        return next(path for path in paths if _claim(path, heading))
+    except OSError as error:
+        raise StoreError(
+            f"Cannot write to {folder}: {error.strerror}. Check the free space and the permissions."
+        ) from error
+
+
+def _claim(path: Path, heading: bytes) -> bool:
+    try:
+        with path.open("xb") as file:
+            file.write(heading)
+    except FileExistsError:
+        with path.open("rb") as file:
+            return file.readline().rstrip() == heading.rstrip()
+    return True

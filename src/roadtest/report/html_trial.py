@@ -1,0 +1,198 @@
+"""One trial as HTML, for the report and the viewer: its transcript, with the evidence marked."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from roadtest.core import jsonio
+from roadtest.core.transcript import (
+    CheckEvent,
+    Event,
+    MessageEvent,
+    ModelCallEvent,
+    NoteEvent,
+    ScreenshotEvent,
+    StepEvent,
+    ToolCallEvent,
+    ToolResultEvent,
+)
+from roadtest.core.verdict import Status, worst
+from roadtest.engine.records import Spending, TrialRecord
+from roadtest.report import text
+from roadtest.report.findings import cited
+from roadtest.report.labels import overruled_status
+from roadtest.report.overview import status_of
+from roadtest.report.templating import Html, joined, part
+
+_NOTHING = Html("")
+_ARGUMENTS_ON_ONE_LINE = 100
+
+
+@dataclass
+class TrialHtml:
+    trial: TrialRecord
+    events: Sequence[Event]
+    image_source: Callable[[str], str | None]
+    """From the name of a run's file to what goes into `src`; None leaves the image out."""
+    characters: int = 20_000
+    """Where one text is cut."""
+    check_controls: Callable[[int, CheckEvent], Html] = lambda _position, _check: _NOTHING
+    _checks: dict[int, CheckEvent] = field(init=False)
+    _cited_by: dict[int, list[tuple[int, Status]]] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self._checks = {at: e for at, e in enumerate(self.events) if isinstance(e, CheckEvent)}
+        self._cited_by = {}
+        for number, check in enumerate(self._checks.values(), 1):
+            for position in cited(check, self.events):
+                self._cited_by.setdefault(position, []).append((number, check.status))
+
+    def render(self) -> Html:
+        checks = joined(self._check(n, *item) for n, item in enumerate(self._checks.items(), 1))
+        return part(
+            "trial",
+            about=joined(self._about()),
+            events=joined(self._transcript()) or part("no-events"),
+            checks=part("checks", checks=checks) if checks else _NOTHING,
+            calls=self._calls(),
+        )
+
+    def strip(self) -> Html:
+        """Every screenshot in a row, each leading to its place in the transcript."""
+        frames = []
+        for position, event in enumerate(self.events):
+            name, caption, status = _pictured(event)
+            if name and (source := self.image_source(name)):
+                target, caption = self._anchor(position), text.line(caption, 80)
+                frames.append(part("frame", id=target, src=source, caption=caption, status=status))
+        return part("strip", frames=joined(frames)) if frames else _NOTHING
+
+    def _anchor(self, position: int) -> Html:
+        return Html(f"t{self.trial.id}-e{position}")
+
+    def _long(self, value: str) -> str:
+        return text.clip(value, self.characters)
+
+    def _about(self) -> Iterator[Html]:
+        trial, case = self.trial, self.trial.case
+        name = "" if case.name == case.id else case.name
+        where = " · ".join(filter(None, [name, case.file, *case.tags]))
+        if case.description or where:
+            yield part("about", description=self._long(case.description), where=where)
+        reason = self._long(trial.reason)
+        if original := overruled_status(trial.verdict):
+            reason = f"A person overruled {original}. {reason}"
+        if reason:
+            yield part("reason", status=status_of(trial), reason=reason)
+
+    def _transcript(self) -> Iterator[Html]:
+        several = any(getattr(event, "conversation", 0) for event in self.events)
+        conversation = None
+        for position, event in enumerate(self.events):
+            if isinstance(event, CheckEvent | ModelCallEvent):
+                continue
+            if several and (number := getattr(event, "conversation", conversation)) != conversation:
+                conversation = number
+                yield part("divider", number=(number or 0) + 1)
+            look, body = self._event(event)
+            mark = _NOTHING
+            if citing := self._cited_by.get(position):
+                look += f" cited {worst(status for _, status in citing)}"
+                mark = part("cited-by", checks=", ".join(str(number) for number, _ in citing))
+            yield part("event", id=self._anchor(position), look=look, body=body, mark=mark)
+
+    def _event(self, event: Event) -> tuple[str, Html]:
+        if isinstance(event, MessageEvent):
+            took = "" if event.seconds is None else text.duration(event.seconds)
+            words = self._long(event.text)
+            return event.role, part("message", role=event.role, took=took, text=words)
+        if isinstance(event, ToolCallEvent):
+            arguments = jsonio.dumps(event.arguments)
+            if len(arguments) > _ARGUMENTS_ON_ONE_LINE:
+                arguments = jsonio.dumps(event.arguments, indent=True)
+            return "tool", part("call", name=event.name, text=self._long(arguments.decode()))
+        if isinstance(event, ToolResultEvent):
+            label, image = "Error" if event.is_error else "Result", self._image(event.image, "")
+            return "tool", part("result", label=label, text=self._long(event.text), image=image)
+        if isinstance(event, StepEvent):
+            return "step", self._step(event)
+        if isinstance(event, ScreenshotEvent):
+            image = self._image(event.file, event.caption)
+            return "picture", part("picture", image=image, caption=event.caption)
+        assert isinstance(event, NoteEvent)
+        words = self._long(event.text or jsonio.dumps(event.data).decode())
+        return "aside", part("block" if "\n" in words else "remark", topic=event.topic, text=words)
+
+    def _step(self, step: StepEvent) -> Html:
+        lines = [("Expected", "expected", step.expected)]
+        lines += [("Before", "old", action) for action in step.replaced]
+        now = ("Now", "new") if step.replaced else ("Did", "did")
+        lines += [(*now, action) for action in step.actions]
+        lines.append(("Why", "why", step.reason))
+        return part(
+            "step",
+            number=step.number,
+            text=self._long(step.text),
+            status=step.status,
+            way=_NOTHING if step.way == "none" else part("way", way=step.way),
+            took=text.duration(step.seconds) if step.seconds else "",
+            lines=joined(
+                part("step-line", label=label, look=look, text=self._long(words))
+                for label, look, words in lines
+                if words
+            ),
+            image=self._image(step.screenshot, f"The screen after step {step.number}"),
+        )
+
+    def _image(self, name: str | None, caption: str) -> Html:
+        if not name:
+            return _NOTHING
+        if not (source := self.image_source(name)):
+            return part("no-image")
+        return part("image", src=source, alt=caption or "Screenshot")
+
+    def _check(self, number: int, position: int, check: CheckEvent) -> Html:
+        facts = [] if check.score is None else [f"Score {check.score:g}"]
+        facts += [f"Judged by {check.judge}"] if check.judge not in ("", "none") else []
+        links = joined(
+            part("evidence", id=self._anchor(at), number=n)
+            for n, at in enumerate(cited(check, self.events), 1)
+        )
+        return part(
+            "check",
+            id=self._anchor(position),
+            number=number,
+            status=check.status,
+            name=self._long(check.name),
+            reason=self._long(check.reason),
+            facts=" · ".join(facts),
+            links=links,
+            controls=self.check_controls(position, check),
+        )
+
+    def _calls(self) -> Html:
+        groups: dict[tuple[str, str, bool], list[ModelCallEvent]] = {}
+        for event in self.events:
+            if isinstance(event, ModelCallEvent):
+                key = event.purpose, event.model, event.source == "replayed"
+                groups.setdefault(key, []).append(event)
+        rows = joined(
+            part(
+                "calls-row",
+                purpose=purpose,
+                model=model,
+                calls=len(calls),
+                time=text.duration(sum(call.seconds for call in calls)),
+                cost="replayed" if replayed else text.cost(Spending.of(calls)),
+            )
+            for (purpose, model, replayed), calls in groups.items()
+        )
+        return part("calls", rows=rows) if rows else _NOTHING
+
+
+def _pictured(event: Event) -> tuple[str | None, str, str]:
+    """An event's image, with a caption and a status."""
+    if isinstance(event, StepEvent):
+        return event.screenshot, f"{event.number}. {event.text}", event.status
+    if isinstance(event, ScreenshotEvent):
+        return event.file, event.caption, ""
+    return event.image if isinstance(event, ToolResultEvent) else None, "Tool result", ""

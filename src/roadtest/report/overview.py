@@ -1,0 +1,180 @@
+"""One run as every report presents it: totals, what to know about them, and trials in order."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from roadtest.core import jsonio
+from roadtest.core.limits import MB
+from roadtest.core.transcript import Event, event_from_json
+from roadtest.core.verdict import Status
+from roadtest.engine.records import TrialRecord
+from roadtest.engine.store import Store, trial_record
+from roadtest.report import text
+from roadtest.report.summary import UNJUDGED, Summary, summarize
+
+WORST_FIRST = ("FAILED", "BROKEN", "UNCLEAR", "WARNING", UNJUDGED, "BLOCKED", "PASSED", "SKIPPED")
+
+IN_FULL = 1_000
+"""How many trials, worst first, have their transcript in a report. The rest are listed."""
+
+_WITH_STATUS = f"""
+    SELECT * FROM results WHERE run = ? AND coalesce(status, '{UNJUDGED}') = ? ORDER BY id
+"""
+_TRANSCRIPTS = """
+    SELECT events FROM trials JOIN transcripts ON trial = id WHERE run = ? ORDER BY id LIMIT ?
+"""
+_OVERRULED = """
+    SELECT count(*) FROM results WHERE run = ? AND by = 'person'
+        AND json_extract(CAST(details AS TEXT), '$.overruled') != status
+"""
+# Searching the stored JSON takes a tenth of the time that parsing it does.
+_STRING = rb'("[^"\\]*(?:\\.[^"\\]*)*")'
+_MODEL_NAMES = (
+    re.compile(rb'"model": ?%s, ?"purpose"' % _STRING),
+    re.compile(rb'"judge": ?%s, ?"statement"' % _STRING),
+)
+_KEPT_BYTES = 3 * MB
+_FLAKY_NAMED = 10
+_TRANSCRIPTS_READ = 2_000
+"""How many transcripts are searched for the names of models."""
+
+
+class Overview:
+    def __init__(self, store: Store, run: str, summary: Summary | None = None) -> None:
+        self.store = store
+        self.run = store.run(run)
+        self.summary = summary or summarize(store, self.run.id)
+        self._kept: dict[int, list[Event]] = {}
+        self._room = _KEPT_BYTES
+
+    def events(self, trial: TrialRecord) -> list[Event]:
+        """Every format reads the transcripts, so the first few megabytes are parsed only once."""
+        if trial.id in self._kept:
+            return self._kept[trial.id]
+        row = self.store.db.row("SELECT events FROM transcripts WHERE trial = ?", trial.id)
+        stored = row["events"] if row else b"[]"
+        events = [event_from_json(event) for event in jsonio.loads(stored)]
+        if len(stored) <= self._room:
+            self._room -= len(stored)
+            self._kept[trial.id] = events
+        return events
+
+    def trials(self, statuses: tuple[str, ...] = WORST_FIRST) -> Iterator[TrialRecord]:
+        """Streams them status by status. Setups and teardowns are among them."""
+        for status in statuses:
+            yield from map(trial_record, self.store.db.rows(_WITH_STATUS, self.run.id, status))
+
+    def hooks(self) -> Iterator[TrialRecord]:
+        """Setups and teardowns."""
+        query = "SELECT * FROM results WHERE run = ? AND role != 'test' ORDER BY id"
+        return map(trial_record, self.store.db.rows(query, self.run.id))
+
+    def title(self, trial: TrialRecord) -> str:
+        return text.title(trial, self.repeated)
+
+    @cached_property
+    def repeated(self) -> bool:
+        query = "SELECT 1 FROM trials WHERE run = ? AND repeat > 1 LIMIT 1"
+        return self.store.db.row(query, self.run.id) is not None
+
+    @property
+    def seconds(self) -> float | None:
+        return None if self.run.ended is None else self.run.ended - self.run.started
+
+    @cached_property
+    def models(self) -> list[str]:
+        found: dict[bytes, None] = {}
+        for (events,) in self.store.db.rows(_TRANSCRIPTS, self.run.id, _TRANSCRIPTS_READ):
+            for pattern in _MODEL_NAMES:
+                found |= dict.fromkeys(pattern.findall(events))
+        return [name for name in map(jsonio.loads, found) if name not in ("", "none")]
+
+    @property
+    def is_replay(self) -> bool:
+        mode = self.run.info.get("settings", {}).get("mode")
+        return mode == "replay" or self.summary.spending.replayed_calls > 0
+
+    @property
+    def totals(self) -> str:
+        summary = self.summary
+        others = [
+            f"{number:,} {status.lower()}"
+            for status, number in summary.statuses.items()
+            if status not in (Status.PASSED, Status.WARNING)
+        ]
+        warned = summary.count(Status.WARNING)
+        passed = f"{summary.passed:,}/{summary.rated:,} passed"
+        return ", ".join([f"{passed} ({warned:,} with a warning)" if warned else passed, *others])
+
+    @property
+    def interval(self) -> str:
+        bounds = self.summary.interval
+        return f"95% interval {bounds[0]:.0%} to {bounds[1]:.0%}" if bounds else ""
+
+    def facts(self) -> dict[str, str]:
+        """The run in a few labelled lines."""
+        summary = self.summary
+        facts = {"Total": self.totals}
+        if summary.pass_rate is not None:
+            facts["Pass rate"] = f"{text.percent(summary.pass_rate)} ({self.interval})"
+        facts |= self.reliability()
+        if spent := self.spent():
+            facts["Cost"] = spent
+        if self.models:
+            facts["Models"] = text.line(", ".join(self.models), 400)
+        if self.seconds is not None:
+            facts["Time"] = text.duration(self.seconds)
+        return facts
+
+    def reliability(self) -> dict[str, str]:
+        summary, facts = self.summary, {}
+        if (most := len(summary.pass_hat_k)) > 1:
+            shown = sorted({*range(1, min(most, 5) + 1), most})
+            for name, chances in ("pass^k", summary.pass_hat_k), ("pass@k", summary.pass_at_k):
+                facts[name] = ", ".join(f"k={k} {chances[k]:.3f}" for k in shown)
+        if flaky := list(summary.flaky.items()):
+            named = [f"{text.line(case, 80)} ({tally})" for case, tally in flaky[:_FLAKY_NAMED]]
+            more = len(flaky) - len(named)
+            facts["Flaky"] = ", ".join(named) + (f" and {more:,} more" if more else "")
+        return facts
+
+    def spent(self) -> str:
+        spending = self.summary.spending
+        if not spending.model_calls:
+            return ""
+        tokens = spending.input_tokens + spending.output_tokens
+        return (
+            f"{text.cost(spending)} for {text.count(spending.model_calls, 'model call')}"
+            + (f", {text.count(tokens, 'token')}" if tokens else "")
+            + (f" ({spending.unpriced_calls:,} without a price)" if spending.unpriced_calls else "")
+        )
+
+    def notes(self) -> list[str]:
+        """What a reader has to know before trusting the totals."""
+        summary, notes = self.summary, []
+        if self.is_replay:
+            calls = text.count(summary.spending.replayed_calls, "model call")
+            notes.append(f"This is a replay: recordings answered {calls}, at no cost.")
+        if embedded := [name for name in self.models if name.startswith("local:")]:
+            notes.append(
+                f"Ran on small embedded models ({text.line(', '.join(embedded), 400)}). "
+                "They make more mistakes than hosted ones; choose another with --model."
+            )
+        if summary.inconclusive and self.run.ended:
+            share = f"{summary.inconclusive:,} of {text.count(summary.rated, 'trial')}"
+            notes.append(f"Inconclusive, and counted as not passed: {share}.")
+        ((overruled,),) = self.store.db.rows(_OVERRULED, self.run.id)
+        if overruled:
+            notes.append(f"A person overruled {text.count(overruled, 'verdict')}.")
+        return notes
+
+    def warnings(self) -> list[str]:
+        stopped = [self.run.stopped] if self.run.stopped else []
+        if self.run.ended is None:
+            stopped = ["The run has not ended: it is still going on, or its process was killed."]
+        return [*stopped, *self.store.notices(self.run.id)]
+
+
+def status_of(trial: TrialRecord) -> str:
+    return str(trial.status or UNJUDGED)
