@@ -2,11 +2,20 @@
 
 from roadtest.models.base import Image, Message, Model, Reply, Request, ToolCall, ToolSpec, Usage
 from roadtest.models.calls import ask
-from roadtest.models.registry import NO_MODEL, check_model, default_model, model_for
+from roadtest.models.connection import Connection
+from roadtest.models.registry import (
+    NO_MODEL,
+    build_model,
+    check_model,
+    default_judge,
+    default_model,
+    model_for,
+)
 from roadtest.models.structured import MalformedReply, ask_json, object_schema
 
 __all__ = [
     "NO_MODEL",
+    "Connection",
     "Image",
     "MalformedReply",
     "Message",
@@ -18,7 +27,9 @@ __all__ = [
     "Usage",
     "ask",
     "ask_json",
+    "build_model",
     "check_model",
+    "default_judge",
     "default_model",
     "model_for",
     "object_schema",

@@ -59,6 +59,8 @@ class Usage:
     """Includes the cached ones."""
     output_tokens: int | None = None
     cached_tokens: int | None = None
+    cache_write_tokens: int | None = None
+    """Input that was put into the provider's cache, which some charge more for."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,15 +1,15 @@
 """One model call, as part of the current trial."""
 
-import time
 from dataclasses import replace
 
+from roadtest.core import jsonio
 from roadtest.core.context import current_trial
-from roadtest.core.errors import BudgetSpent, ProviderError
+from roadtest.core.errors import RoadtestError
 from roadtest.core.redaction import Redactor
-from roadtest.core.transcript import ModelCallEvent
 from roadtest.models.base import Model, Reply, Request
-from roadtest.models.registry import connection_for, model_for
-from roadtest.models.throttle import Throttle
+from roadtest.models.ledger import obtain, spoil
+from roadtest.models.recording.exchange import Answer, answer_of, plain_request, reply_of
+from roadtest.models.registry import model_for
 
 
 async def ask(request: Request, *, purpose: str, model: str | Model | None = None) -> Reply:
@@ -17,38 +17,18 @@ async def ask(request: Request, *, purpose: str, model: str | Model | None = Non
     trial = current_trial()
     trial.ensure_open()
     run = trial.run
-    chosen = model_for(run, model) if model is None or isinstance(model, str) else model
-    request = _without_secrets(request, run.redactor)
 
-    def throttle() -> Throttle:
-        connection = connection_for(run.settings, chosen.name)
-        return Throttle(connection.retries, connection.concurrency)
+    async def send() -> Answer:
+        return answer_of(await chosen.complete(request))
 
-    async def attempt() -> Reply:
-        run.budget.check()
-        return await chosen.complete(request)
-
-    began = time.monotonic()
     try:
-        provider = chosen.name.partition(":")[0]
-        reply = await run.scope.value((Throttle, provider), throttle).call(attempt)
-    except (ProviderError, BudgetSpent) as error:
-        (trial.doubts if purpose == "judge" else trial.faults).append(error)
-        raise
-    run.budget.charge(reply.cost)
-    usage = reply.usage
-    trial.transcript.add(
-        ModelCallEvent(
-            chosen.name,
-            purpose,
-            usage.input_tokens,
-            usage.output_tokens,
-            usage.cached_tokens,
-            reply.cost,
-            round(time.monotonic() - began, 3),
-        )
-    )
-    return reply
+        chosen = model_for(run, model) if model is None or isinstance(model, str) else model
+        plain = plain_request(request)
+        if run.redactor.found_in(jsonio.dumps(plain)):
+            request = _without_secrets(request, run.redactor)
+        return reply_of(await obtain(trial, chosen.name, purpose, plain, send))
+    except RoadtestError as error:
+        raise spoil(trial, purpose, error) from error.__cause__
 
 
 def _without_secrets(request: Request, redactor: Redactor) -> Request:
@@ -62,4 +42,8 @@ def _without_secrets(request: Request, redactor: Redactor) -> Request:
         )
         for message in request.messages
     ]
-    return replace(request, messages=messages)
+    tools = [
+        replace(t, description=redactor.text(t.description), schema=redactor.data(t.schema))
+        for t in request.tools
+    ]
+    return replace(request, messages=messages, tools=tools, schema=redactor.data(request.schema))

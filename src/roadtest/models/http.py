@@ -2,8 +2,8 @@
 
 import os
 import time
-from collections.abc import Mapping
-from email.utils import parsedate_to_datetime
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
 from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -13,6 +13,8 @@ from roadtest.core.errors import ProviderError
 
 if TYPE_CHECKING:
     import aiohttp
+
+LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 
 _TRANSIENT = frozenset({408, 409, 425, 429, 500, 502, 503, 504, 520, 522, 524, 529})
 
@@ -49,6 +51,17 @@ class JsonClient:
     async def fetch(
         self, method: str, url: str, body: Any = None, headers: Mapping[str, str] | None = None
     ) -> bytes:
+        async with self.open(method, url, body, headers) as response:
+            content = await read_all(response)
+        if response.status >= 400:
+            raise http_error(url, response.status, content, response.headers)
+        return content
+
+    @asynccontextmanager
+    async def open(
+        self, method: str, url: str, body: Any = None, headers: Mapping[str, str] | None = None
+    ) -> AsyncIterator["aiohttp.ClientResponse"]:
+        """The response, whatever its status, to be read inside the block."""
         import aiohttp
 
         if self._session is None:
@@ -63,20 +76,26 @@ class JsonClient:
             async with self._session.request(
                 method, url, data=data, headers=headers, proxy=_proxy(url)
             ) as response:
-                content = bytearray()
-                while chunk := await response.content.readany():
-                    content += chunk
-                    if len(content) > limits.REPLY_BYTES:
-                        size = limits.REPLY_BYTES // limits.MB
-                        raise ProviderError(f"{url} answered with more than {size} MB.")
+                yield response
         except (aiohttp.InvalidURL, aiohttp.NonHttpUrlClientError) as error:
             raise ProviderError(f"'{url}' is not an http or https address.") from error
         except (aiohttp.ClientError, TimeoutError) as error:
             reason = str(error) or "no answer in time"
             raise ProviderError(f"Cannot reach {url}: {reason}", transient=True) from error
-        if response.status >= 400:
-            raise http_error(url, response.status, bytes(content), response.headers)
-        return bytes(content)
+
+
+async def read_all(response: "aiohttp.ClientResponse") -> bytes:
+    content = bytearray()
+    while chunk := await response.content.readany():
+        content += chunk
+        check_size(len(content), response)
+    return bytes(content)
+
+
+def check_size(size: int, response: "aiohttp.ClientResponse") -> None:
+    if size > limits.REPLY_BYTES:
+        limit = limits.REPLY_BYTES // limits.MB
+        raise ProviderError(f"{response.url} answered with more than {limit} MB.")
 
 
 def http_error(where: str, status: int, body: bytes, headers: Mapping[str, str]) -> ProviderError:
@@ -97,6 +116,8 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
             return None
         if value[0].isdigit():
             return float(value)
+        from email.utils import parsedate_to_datetime
+
         return max(0.0, parsedate_to_datetime(value).timestamp() - time.time())
     except ValueError:
         return None
@@ -119,7 +140,7 @@ def _proxy(url: str) -> str | None:
 
 @cache
 def _proxy_for(scheme: str, host: str) -> str | None:
-    if host in ("localhost", "127.0.0.1", "::1"):
+    if host in LOOPBACK:
         return None
     if not any(name.lower().endswith("_proxy") for name in os.environ):
         return None

@@ -1,80 +1,105 @@
 """Any server that speaks OpenAI's chat completions: gateways, vLLM, Ollama, llama.cpp."""
 
+import asyncio
 import os
+import re
+from collections.abc import Collection
 from typing import Any
 
-from roadtest.core import jsonio
+from roadtest.core.context import trial_or_none
 from roadtest.core.errors import ConfigError, ProviderError
 from roadtest.models import openai_wire
-from roadtest.models.base import Message, Reply, Request
+from roadtest.models.base import Reply, Request
+from roadtest.models.connection import Connection
+from roadtest.models.fallbacks import Fallbacks
 from roadtest.models.http import JsonClient
-from roadtest.models.registry import Connection
 
-# Ways to ask for JSON, best first. A server that refuses one is asked in the next from then on.
-_JSON_MODES = ("json_schema", "json_object", "prompt")
+PROVIDER = "openai-compatible"
+USUAL_MODEL = "gpt-5.5"
+
+_NOT_FOR_CHAT = re.compile(r"embed|whisper|tts|dall-e|rerank|moderation", re.IGNORECASE)
 
 
 class OpenAICompatible:
-    def __init__(self, model: str, connection: Connection) -> None:
-        base_url = connection.base_url or os.environ.get("OPENAI_BASE_URL")
-        if not base_url:
+    """Without a model's name, it takes one that the server lists."""
+
+    def __init__(self, model: str, connection: Connection, provider: str = PROVIDER) -> None:
+        # A server under a name of the project's own must never be sent OpenAI's key.
+        usual = os.environ if provider == PROVIDER else {}
+        if not (base_url := connection.base_url or usual.get("OPENAI_BASE_URL")):
             raise ConfigError(
-                f"openai-compatible:{model} needs the server's address. "
+                f"{provider}:{model} needs the server's address. "
                 "Set OPENAI_BASE_URL, such as http://localhost:11434/v1."
             )
-        key = connection.api_key or os.environ.get("OPENAI_API_KEY")
-        self.name = f"openai-compatible:{model}"
+        if not base_url.lower().startswith(("http://", "https://")):
+            raise ConfigError(
+                f"The address of {provider}, '{base_url}', must begin with http:// or https://."
+            )
+        key = (connection.api_key or usual.get("OPENAI_API_KEY") or "").strip()
+        self.name = f"{provider}:{model}"
         self.sees_images = connection.vision is not False
         self._model = model
-        self._url = f"{base_url.rstrip('/')}/chat/completions"
+        self._base_url = base_url.rstrip("/")
+        self._url = f"{self._base_url}/chat/completions"
         self._headers = {
             **({"Authorization": f"Bearer {key}"} if key else {}),
             **connection.headers,
         }
+        self._options = connection.options
         self._client = JsonClient(connection.timeout)
-        self._json_modes: tuple[str, ...] = _JSON_MODES
+        self._fallbacks = Fallbacks(self.name, () if self.sees_images else ["images"])
+        self._choosing = asyncio.Lock()
 
     async def complete(self, request: Request) -> Reply:
-        *preferred, last = self._json_modes if request.schema else _JSON_MODES[:1]
-        for mode in preferred:
-            try:
-                return await self._send(request, mode)
-            except ProviderError as error:
-                if error.http_status not in (400, 422, 501):
-                    raise
-        return await self._send(request, last)
+        if not self._model:
+            async with self._choosing:
+                self._model = self._model or await self._choose()
+        return await self._fallbacks.complete(request, self._send)
 
     async def aclose(self) -> None:
         await self._client.aclose()
 
-    async def _send(self, request: Request, json_mode: str) -> Reply:
-        data = await self._client.call(
-            "POST", self._url, self._body(request, json_mode), self._headers
-        )
-        if request.schema:
-            self._json_modes = _JSON_MODES[_JSON_MODES.index(json_mode) :]
+    async def _choose(self) -> str:
+        try:
+            listed = await self._client.call("GET", f"{self._base_url}/models", None, self._headers)
+            names = [str(entry["id"]) for entry in listed["data"]]
+        except (KeyError, TypeError):
+            names = []
+        except ProviderError as error:
+            if error.http_status not in (404, 405, 501):
+                raise
+            names = []
+        names = [name for name in names if not _NOT_FOR_CHAT.search(name)]
+        chosen = names[0] if names and USUAL_MODEL not in names else USUAL_MODEL
+        if trial := trial_or_none():
+            trial.run.notice(
+                f"No model is named, so {chosen} at {self._base_url} answers. "
+                f"Choose one with --model {self.name}NAME."
+            )
+        return chosen
+
+    async def _send(self, request: Request, without: Collection[str]) -> Reply:
+        body = self._body(request, without)
+        data = await self._client.call("POST", self._url, body, self._headers)
         try:
             return openai_wire.decode_reply(data)
         except ValueError as error:
+            said = data.get("error") if isinstance(data, dict) else None
             raise ProviderError(
-                f"{self._url} did not answer with a chat completion: {error}.", transient=True
+                f"{self._url} did not answer with a chat completion: {str(said or error)[:500]}.",
+                transient=True,
             ) from error
 
-    def _body(self, request: Request, json_mode: str) -> dict[str, Any]:
-        messages = list(request.messages)
-        body: dict[str, Any] = {"model": self._model}
-        if request.schema and json_mode == "json_schema":
+    def _body(self, request: Request, without: Collection[str]) -> dict[str, Any]:
+        body: dict[str, Any] = {
+            "model": self._model,
+            "messages": openai_wire.encode_messages(request.messages),
+        }
+        if request.schema and "json_schema" not in without:
             named = {"name": "reply", "schema": request.schema, "strict": True}
             body["response_format"] = {"type": "json_schema", "json_schema": named}
-        elif request.schema:
-            shape = jsonio.dumps(request.schema).decode()
-            order = f"Reply with one JSON object and nothing else. Its JSON Schema: {shape}"
-            if messages[0].role == "system":
-                order = f"{messages.pop(0).text}\n\n{order}"
-            messages.insert(0, Message("system", order))
-            if json_mode == "json_object":
-                body["response_format"] = {"type": "json_object"}
-        body["messages"] = openai_wire.encode_messages(messages)
+        elif request.schema and "json_object" not in without:
+            body["response_format"] = {"type": "json_object"}
         if request.tools:
             body["tools"] = [openai_wire.encode_tool(tool) for tool in request.tools]
             if request.require_tool:
@@ -82,5 +107,6 @@ class OpenAICompatible:
         if request.temperature is not None:
             body["temperature"] = request.temperature
         if request.max_tokens is not None:
-            body["max_tokens"] = request.max_tokens
-        return {**body, **request.options}
+            limit = "max_completion_tokens" if "max_tokens" in without else "max_tokens"
+            body[limit] = request.max_tokens
+        return {**body, **self._options, **request.options}

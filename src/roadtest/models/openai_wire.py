@@ -62,17 +62,32 @@ def decode_reply(data: Any) -> Reply:
     try:
         choice = data["choices"][0]
         message = decode_message({**choice["message"], "role": "assistant"})
-        usage = data.get("usage") or {}
-        cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens")
-        counts = usage.get("prompt_tokens"), usage.get("completion_tokens"), cached
         return Reply(
-            message.text,
+            message.text or str(choice["message"].get("refusal") or ""),
             message.tool_calls,
-            Usage(*(count if isinstance(count, int) else None for count in counts)),
+            decode_usage(data.get("usage")),
             truncated=choice.get("finish_reason") == "length",
+            cost=stated_cost(data.get("usage")),
         )
     except (KeyError, IndexError, TypeError, AttributeError) as error:
         raise ValueError("it has no choices[0].message") from error
+
+
+def decode_usage(usage: Any) -> Usage:
+    """From chat completions or the Responses API, which name the same counts differently."""
+    if not isinstance(usage, dict):
+        return Usage()
+    sent, got = ("prompt", "completion") if "prompt_tokens" in usage else ("input", "output")
+    details = usage.get(f"{sent}_tokens_details")
+    cached = details.get("cached_tokens") if isinstance(details, dict) else None
+    counts = usage.get(f"{sent}_tokens"), usage.get(f"{got}_tokens"), cached
+    return Usage(*(count if type(count) is int and count >= 0 else None for count in counts))
+
+
+def stated_cost(usage: Any) -> float | None:
+    """What routers such as OpenRouter say that they billed."""
+    cost = usage.get("cost") if isinstance(usage, dict) else None
+    return float(cost) if isinstance(cost, int | float) and cost > 0 else None
 
 
 def _parts(text: str, images: Iterable[Image]) -> list[dict[str, Any]]:

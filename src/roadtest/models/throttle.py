@@ -7,7 +7,9 @@ from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from typing import TypeVar
 
+from roadtest.core.context import RunContext
 from roadtest.core.errors import ProviderError
+from roadtest.models.connection import connection_for
 
 T = TypeVar("T")
 
@@ -42,3 +44,11 @@ class Throttle:
                 pause = min(_FIRST_PAUSE * 2**failures, _LONGEST_PAUSE)
                 failures += 1
                 await asyncio.sleep(pause * random.uniform(0.5, 1.0))
+
+
+def throttle_for(run: RunContext, provider: str) -> Throttle:
+    def build() -> Throttle:
+        connection = connection_for(run.settings, provider, resolve=False)
+        return Throttle(connection.retries, connection.concurrency)
+
+    return run.scope.value((Throttle, provider), build)

@@ -1,0 +1,154 @@
+"""One call of an agent, passed on to its provider or answered from what was kept."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from aiohttp import ClientResponse, web
+
+from roadtest.core import jsonio
+from roadtest.core.errors import ProviderError
+from roadtest.models import openai_wire
+from roadtest.models.base import Usage
+from roadtest.models.gateway import streams
+from roadtest.models.gateway.upstream import Upstream
+from roadtest.models.http import JsonClient, http_error, read_all
+from roadtest.models.recording.exchange import Answer
+
+# These say that the request is wrong, which is the agent's doing and is recorded like a reply.
+_AGENTS_FAULT = (400, 413, 422)
+_UNPAID = b"credit balance"
+
+
+@dataclass
+class Relay:
+    incoming: web.Request
+    provider: str
+    path: str
+    body: dict[str, Any]
+    refusal: tuple[int, bytes, Mapping[str, str]] | None = None
+    """The provider's latest error, to be passed on as it is."""
+    _stream: web.StreamResponse | None = None
+    _held: list[streams.Event] = field(default_factory=list)
+    _adds_usage: bool = False
+
+    def __post_init__(self) -> None:
+        # A streamed chat completion has no usage, and so no price, unless it is asked for.
+        streamed = self.path == "/chat/completions" and bool(self.body.get("stream"))
+        self._adds_usage = streamed and "stream_options" not in self.body
+
+    async def forward(self, client: JsonClient, upstream: Upstream) -> Answer:
+        """One attempt. A stream reaches the agent as it comes, but for its end."""
+        url = upstream.base_url + self.path
+        query = f"?{self.incoming.query_string}" if self.incoming.query_string else ""
+        extra = {"stream_options": {"include_usage": True}} if self._adds_usage else {}
+        body = {**self.body, **extra} if self.incoming.method == "POST" else None
+        headers = upstream.headers(self.incoming.headers)
+        self.refusal = None
+        try:
+            async with client.open(self.incoming.method, url + query, body, headers) as response:
+                if response.ok and response.content_type == "text/event-stream":
+                    return await self._pass_stream(response, url)
+                content = await read_all(response)
+        except ProviderError as error:
+            error.transient &= self._stream is None  # what the agent has seen cannot be unsaid
+            raise
+        if response.status in _AGENTS_FAULT and _UNPAID not in content:
+            if self._adds_usage and b"stream_options" in content:
+                self._adds_usage = False
+                return await self.forward(client, upstream)
+            return Answer({"status": response.status, "body": _decoded(content)}, cost=0.0)
+        if not response.ok:
+            self.refusal = response.status, content, response.headers
+            raise http_error(url, response.status, content, response.headers)
+        if not isinstance(data := _decoded(content), dict) or data.get("error"):
+            raise ProviderError(f"{url} gave no usable reply: {str(data)[:500]}", transient=True)
+        return self._answer({"status": response.status, "body": data}, [data])
+
+    async def respond(self, answer: Answer) -> web.StreamResponse:
+        reply = answer.reply
+        if reply.get("events") is None:
+            body = jsonio.dumps(reply.get("body"))
+            return web.Response(body=body, status=reply["status"], content_type="application/json")
+        for event in reply["events"] if self._stream is None else self._held:
+            await self._send(event)
+        return self._stream or web.Response(content_type="text/event-stream")
+
+    async def refuse(self, status: int, message: str) -> web.StreamResponse:
+        if self._stream is not None:
+            problem = {"event": "error", "data": error_body(message)}
+            await self._send(self._held[-1] if self._held else problem)
+            return self._stream
+        if self.refusal is None:
+            return error_response(status, message)
+        status, content, headers = self.refusal
+        kept = {k: headers[k] for k in ("Content-Type", "Retry-After") if k in headers}
+        return web.Response(body=content, status=status, headers={**kept, **_NO_RETRY})
+
+    async def _pass_stream(self, response: ClientResponse, url: str) -> Answer:
+        events, seen = [], []
+        async for event in streams.read_events(response):
+            if failure := streams.failure_in(event):
+                self._held = [event]
+                raise ProviderError(f"{url} broke off its reply: {failure}", transient=True)
+            seen.append(data := streams.fields(event))
+            if self._adds_usage and data.get("usage") and not data.get("choices"):
+                continue
+            events.append(event)
+            if streams.is_last(event):
+                break
+            await self._send(event)
+        if not streams.is_whole(events):
+            raise ProviderError(f"{url} broke off its reply.", transient=True)
+        # The end waits until the call is in the transcript, for the trial may end right after.
+        self._held = [event for event in events[-1:] if streams.is_last(event)]
+        return self._answer({"status": response.status, "events": streams.joined(events)}, seen)
+
+    async def _send(self, event: streams.Event) -> None:
+        # An agent that hangs up has still paid, so the reply is read to its end.
+        with suppress(ConnectionError):
+            if self._stream is None:
+                self._stream = web.StreamResponse(headers={"Content-Type": "text/event-stream"})
+                await self._stream.prepare(self.incoming)
+            if self._stream.prepared:
+                await self._stream.write(streams.encoded(event))
+
+    def _answer(self, reply: dict[str, Any], parts: list[dict[str, Any]]) -> Answer:
+        usage: dict[str, Any] = {}
+        for part in parts:
+            for holder in (part, part.get("message"), part.get("response")):
+                if isinstance(holder, dict) and isinstance(holder.get("usage"), dict):
+                    usage |= {name: n for name, n in holder["usage"].items() if n is not None}
+        if self.path.endswith(("/models", "/count_tokens")):
+            return Answer(reply, cost=0.0)
+        if self.path == "/embeddings":
+            usage.setdefault("completion_tokens", 0)
+        counts = openai_wire.decode_usage(usage)
+        if self.provider == "anthropic" and counts.input_tokens is not None:
+            read = usage.get("cache_read_input_tokens", 0)
+            written = usage.get("cache_creation_input_tokens", 0)
+            counts = Usage(
+                counts.input_tokens + read + written, counts.output_tokens, read, written
+            )
+        return Answer(reply, counts, openai_wire.stated_cost(usage))
+
+
+# The gateway has already waited and tried again; both SDKs obey this header.
+_NO_RETRY = {"x-should-retry": "false"}
+
+
+def error_body(message: str) -> dict[str, Any]:
+    """An error in a shape that the clients of both providers read."""
+    return {"type": "error", "error": {"type": "api_error", "message": f"roadtest: {message}"}}
+
+
+def error_response(status: int, message: str) -> web.Response:
+    return web.json_response(error_body(message), status=status, headers=_NO_RETRY)
+
+
+def _decoded(content: bytes) -> Any:
+    try:
+        return jsonio.loads(content)
+    except ValueError:
+        return content.decode(errors="replace")

@@ -1,0 +1,139 @@
+"""The gateway's listener, which finds each call's trial by its token."""
+
+import asyncio
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from aiohttp import web
+
+from roadtest.core import jsonio, limits
+from roadtest.core.context import TrialContext, inside
+from roadtest.core.errors import Broken, BudgetSpent, ProviderError, RoadtestError, TrialSealed
+from roadtest.core.transcript import NoteEvent
+from roadtest.models.connection import Connection
+from roadtest.models.gateway.relay import Relay, error_response
+from roadtest.models.gateway.upstream import upstream_for
+from roadtest.models.http import JsonClient
+from roadtest.models.ledger import obtain, spoil
+from roadtest.models.prices import price_in, unpriced
+from roadtest.models.recording.exchange import Answer
+from roadtest.models.recording.keys import without_ids
+
+_PREFIXES = {"openai": "/v1", "anthropic": "/anthropic"}
+_PATHS = {
+    "openai": ("/chat/completions", "/responses", "/embeddings", "/models"),
+    "anthropic": ("/v1/messages", "/v1/messages/count_tokens", "/v1/models"),
+}
+_ROUTES = {_PREFIXES[p] + path: (p, path) for p, paths in _PATHS.items() for path in paths}
+_LARGEST_REQUEST = 64 * limits.MB
+_STRAGGLER_SECONDS = 1.0
+
+
+@dataclass
+class _Guest:
+    trial: TrialContext
+    connections: Mapping[str, Connection]
+    calls: set["asyncio.Future[Any]"] = field(default_factory=set)
+
+
+class Server:
+    url: str
+
+    def __init__(self) -> None:
+        self._guests: dict[str, _Guest] = {}
+        self._clients: dict[float, JsonClient] = {}
+
+    async def __aenter__(self) -> "Server":
+        app = web.Application(client_max_size=_LARGEST_REQUEST)
+        app.router.add_route("*", "/{path:.*}", self._handle)
+        self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
+        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._runner.cleanup()
+        for client in self._clients.values():
+            await client.aclose()
+
+    def admit(self, trial: TrialContext, connections: Mapping[str, Connection]) -> str:
+        token = f"sk-roadtest-{secrets.token_hex(20)}"
+        guest = self._guests[token] = _Guest(trial, connections)
+
+        async def revoke() -> None:
+            del self._guests[token]
+            if guest.calls and not trial.transcript.sealed:
+                await asyncio.wait(guest.calls, timeout=_STRAGGLER_SECONDS)
+            for call in guest.calls:
+                call.cancel()
+
+        trial.scope.defer(revoke)
+        return token
+
+    async def _handle(self, request: web.Request) -> web.StreamResponse:
+        bearer = request.headers.get("Authorization", "").rpartition(" ")[2]
+        guest = self._guests.get(request.headers.get("x-api-key", "")) or self._guests.get(bearer)
+        if not guest or guest.trial.transcript.sealed:
+            return error_response(
+                401,
+                "This key is not the token of a running trial. The agent has to take its key "
+                "from OPENAI_API_KEY or ANTHROPIC_API_KEY, anew in each trial.",
+            )
+        with inside(guest.trial):
+            call = asyncio.ensure_future(self._serve(guest, request))
+        guest.calls.add(call)
+        call.add_done_callback(guest.calls.discard)
+        await asyncio.wait([call])
+        return error_response(401, "The trial has ended.") if call.cancelled() else call.result()
+
+    async def _serve(self, guest: _Guest, request: web.Request) -> web.StreamResponse:
+        trial = guest.trial
+        provider, path = _ROUTES.get(request.path, ("", ""))
+        if request.method != ("GET" if path.endswith("/models") else "POST") or not path:
+            message = f"The gateway does not serve {request.method} {request.path}."
+            return error_response(404, str(spoil(trial, "target", Broken(message))))
+        try:
+            body = jsonio.loads(await request.read()) if request.method == "POST" else {}
+        except (ValueError, ConnectionError):
+            body = None
+        if not isinstance(body, dict):
+            return error_response(400, "The request's body must be a JSON object.")
+        relay = Relay(request, provider, path, body)
+        try:
+            answer = await self._obtain(guest, relay)
+        except TrialSealed:
+            return await relay.refuse(401, "The trial has ended.")
+        except RoadtestError as error:
+            spoil(trial, "target", error)
+            status = {ProviderError: 502, BudgetSpent: 402}.get(type(error), 424)
+            return await relay.refuse(status, trial.run.redactor.text(str(error)))
+        return await relay.respond(answer)
+
+    async def _obtain(self, guest: _Guest, relay: Relay) -> Answer:
+        trial, run = guest.trial, guest.trial.run
+        name = f"{relay.provider}:{relay.body.get('model', '')}"
+        asked = {key: value for key, value in relay.body.items() if key != "model"}
+        plain = {**without_ids(asked), "path": relay.path}
+        send, base_url = _never, None
+        if run.settings.mode != "replay":
+            own = guest.connections.get(relay.provider)
+            find = partial(upstream_for, run, relay.provider, own)
+            upstream = find() if own else run.scope.value((upstream_for, relay.provider), find)
+            client = self._clients.setdefault(upstream.timeout, JsonClient(upstream.timeout))
+            send, base_url = partial(relay.forward, client, upstream), upstream.base_url
+            limited = run.budget.limit is not None and "model" in relay.body
+            if limited and await asyncio.shield(price_in(run, name, base_url)) is None:
+                raise unpriced(name)
+        answer = await obtain(trial, name, "target", plain, send, base_url)
+        if (status := answer.reply["status"]) >= 400:
+            said = jsonio.dumps(answer.reply.get("body")).decode()[:500]
+            trial.transcript.add(NoteEvent("gateway", f"{name} refused with {status}: {said}"))
+        return answer
+
+
+async def _never() -> Answer:
+    raise Broken("A replay never calls a provider.")

@@ -1,0 +1,1 @@
+"""The providers' own SDKs, each behind `connect(model, connection)`, with their retries off."""
