@@ -27,13 +27,13 @@ class LocalChat:
 def _complete(folder: Path, request: Request) -> Reply:
     from roadtest.models.local.generation import generator_in
 
-    grammar = wire.grammar(request)
+    grammars = wire.grammars(request)
     temperature = request.temperature
     if temperature is None:
-        temperature = 0 if grammar else _CHAT_TEMPERATURE
+        temperature = 0 if grammars else _CHAT_TEMPERATURE
     generated = generator_in(folder).generate(
         wire.messages(request),
-        grammar=grammar,
+        grammars=grammars,
         temperature=temperature,
         max_tokens=request.max_tokens or _MAX_TOKENS,
         seed=request.options.get("seed"),

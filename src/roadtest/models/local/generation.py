@@ -33,6 +33,7 @@ class Generator:
             )
         self._tokenizer = tokenizer
         self._network = network
+        self._scores: Any = None
         self._prefixes = PrefixCache()
         # transformers renamed this argument within version 5.
         renamed = "cache" in inspect.signature(network.forward).parameters
@@ -45,29 +46,30 @@ class Generator:
         self,
         messages: list[dict[str, str]],
         *,
-        grammar: str | None,
+        grammars: list[str],
         temperature: float,
         max_tokens: int,
         seed: int | None,
     ) -> Reply:
         tokens = self._prompt(messages, max_tokens)
         start = len(tokens)
-        matcher = self._matcher(grammar) if grammar else None
+        matchers = [self._matcher(grammar) for grammar in grammars]
         random = torch.Generator().manual_seed(torch.Generator().seed() if seed is None else seed)
         reused, layers = self._prefixes.longest(tokens[:-1])
         state = DynamicCache()
         for index, (keys, values) in enumerate(layers):
             state.update(keys, values, index)
 
+        matcher = self._likelier(matchers, tokens, state) if matchers else None
         truncated = False
-        while len(tokens) < start + max_tokens + _TOKENS_TO_CLOSE:
+        for written in range(max_tokens + _TOKENS_TO_CLOSE):
             if matcher:
                 # What the grammar dictates is read in one go, which is far quicker than writing it.
                 matcher.consume_tokens(dictated := matcher.compute_ff_tokens())
                 tokens += dictated
                 if matcher.is_stopped():
                     break
-            truncated = len(tokens) >= start + max_tokens
+            truncated = written >= max_tokens
             if truncated and (not matcher or matcher.is_accepting()):
                 break
             scores = self._read(tokens, state)
@@ -119,7 +121,20 @@ class Generator:
             output = self._network(
                 chunk, use_cache=True, logits_to_keep=1, **{self._state_argument: state}
             )
-        return output.logits[0, -1].float()
+            self._scores = output.logits[0, -1].float()
+        return self._scores
+
+    def _likelier(self, matchers: list[Any], tokens: list[int], state: Any) -> Any:
+        """The first form, if it is likelier than all else together; otherwise the last.
+
+        A tool call has one way to begin and words have many, so its first token is often the
+        single likeliest even where the model would rather talk.
+        """
+        if len(matchers) > 1:
+            chances = self._read(tokens, state).softmax(0)
+            if chances[_allowed(matchers[0], len(chances))].sum() > 0.5:
+                return matchers[0]
+        return matchers[-1]
 
     @cached_property
     def _vocabulary(self) -> Any:
@@ -135,11 +150,14 @@ class Generator:
 
     def _within(self, matcher: Any, scores: Any, *, closing: bool) -> Any:
         """Rule out what the grammar forbids. When closing, take any way out of the open value."""
-        mask = torch.frombuffer(bytearray(matcher.compute_logit_bias()), dtype=torch.uint8)
-        allowed = mask[: len(scores)] != 0
+        allowed = _allowed(matcher, len(scores))
         if closing and (way_out := next((t for t in self._closers if allowed[t]), None)):
             allowed = torch.arange(len(scores)) == way_out
         return scores.masked_fill(~allowed, -torch.inf)
+
+
+def _allowed(matcher: Any, size: int) -> Any:
+    return torch.frombuffer(bytearray(matcher.compute_logit_bias()), dtype=torch.uint8)[:size] != 0
 
 
 def _choose(scores: Any, temperature: float, random: Any) -> int:

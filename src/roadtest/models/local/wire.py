@@ -1,6 +1,7 @@
 """Requests as the plain chat that a small model reads, and the grammar that it must answer in."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from roadtest.prompts.templates import render
 
 _HERE = Path(__file__).parent
 _OPEN, _CLOSE = "<tool_call>[", "]</tool_call>"
+_WORDS = r"start: /[^<\s](.|\n)*/"
 
 # Fixed spacing, as models were trained on: it lets the grammar write keys without asking the
 # model, and leaves no room to emit white space forever.
@@ -42,19 +44,22 @@ def messages(request: Request) -> list[dict[str, str]]:
     return turns
 
 
-def grammar(request: Request) -> str | None:
-    """What the reply may be, in llguidance's Lark; None where it may be any text."""
-    if not request.tools and request.schema is None:
-        return None
+def grammars(request: Request) -> list[str]:
+    """The forms that the reply may take, in llguidance's Lark: a tool call, an answer, or both."""
+    forms = [_call_grammar(request.tools)] if request.tools else []
+    if request.tools and request.require_tool:
+        return forms
+    if request.schema is not None:
+        return [*forms, f"start: {_json_rule(request.schema)}"]
+    return [*forms, _WORDS] if forms else []
+
+
+def _call_grammar(tools: Sequence[ToolSpec]) -> str:
     choices, rules = [], []
-    for number, tool in enumerate(request.tools):
+    for number, tool in enumerate(tools):
         opening = f'{_OPEN}{{"name": {_json(tool.name)}, "arguments": '
         choices.append(f"{_json(opening)} arguments_{number} {_json('}' + _CLOSE)}")
         rules.append(f"arguments_{number}: {_json_rule(_arguments(tool))}")
-    if not (request.tools and request.require_tool):
-        choices.append("answer")
-        words = r"/[^<\s](.|\n)*/"
-        rules.append(f"answer: {words if request.schema is None else _json_rule(request.schema)}")
     return "\n".join([f"start: {' | '.join(choices)}", *rules])
 
 
