@@ -1,4 +1,4 @@
-"""From a name such as `anthropic:claude-sonnet-4-5` to a model."""
+"""From a name such as `anthropic:claude-sonnet-5-5` to a model."""
 
 import importlib.util
 import os
@@ -44,8 +44,8 @@ PROVIDERS = {
 
 _DEFAULTS = {
     "openai": (USUAL_MODEL, ["OPENAI_API_KEY"]),
-    "anthropic": ("claude-sonnet-4-5", ["ANTHROPIC_API_KEY"]),
-    "google": ("gemini-2.5-flash", ["GOOGLE_API_KEY", "GEMINI_API_KEY"]),
+    "anthropic": ("claude-sonnet-5-5", ["ANTHROPIC_API_KEY"]),
+    "google": ("gemini-3.8-flash", ["GOOGLE_API_KEY", "GEMINI_API_KEY"]),
     "azure": (USUAL_MODEL, ["AZURE_OPENAI_API_KEY"]),
 }
 _FAMILIES = {"openai": r"gpt-|chatgpt|o\d", "anthropic": "claude-", "google": "gemini-"}

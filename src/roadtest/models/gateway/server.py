@@ -123,7 +123,8 @@ class Server:
             own = guest.connections.get(relay.provider)
             find = partial(upstream_for, run, relay.provider, own)
             upstream = find() if own else run.scope.value((upstream_for, relay.provider), find)
-            client = self._clients.setdefault(upstream.timeout, JsonClient(upstream.timeout))
+            timeout = upstream.connection.timeout
+            client = self._clients.setdefault(timeout, JsonClient(timeout))
             send, base_url = partial(relay.forward, client, upstream), upstream.base_url
             limited = run.budget.limit is not None and "model" in relay.body
             if limited and await asyncio.shield(price_in(run, name, base_url)) is None:

@@ -15,13 +15,17 @@ _PASSED_ON = ("openai-", "anthropic-", "x-title", "http-referer", "user-agent")
 @dataclass(frozen=True, slots=True)
 class Upstream:
     base_url: str
-    timeout: float
-    credentials: Mapping[str, str] = field(repr=False)
+    connection: Connection
+    key: str = field(repr=False)
 
     def headers(self, agents: Mapping[str, str]) -> dict[str, str]:
         """The agent's own choices, such as a beta feature, with the real key for its token."""
         kept = {k.lower(): v for k, v in agents.items() if k.lower().startswith(_PASSED_ON)}
-        return {**kept, **self.credentials}
+        if self.key and "x-api-key" in agents:
+            kept["x-api-key"] = self.key
+        elif self.key:
+            kept["authorization"] = f"Bearer {self.key}"
+        return kept | {name.lower(): value for name, value in self.connection.headers.items()}
 
 
 def upstream_for(run: RunContext, provider: str, connection: Connection | None) -> Upstream:
@@ -35,15 +39,10 @@ def upstream_for(run: RunContext, provider: str, connection: Connection | None) 
     if provider == "openai":
         base_url = base_url or os.getenv("OPENAI_API_BASE")
     key = (connection.api_key or os.getenv(f"{prefix}_API_KEY") or "").strip()
-    credentials = {}
-    if key and provider == "anthropic":
-        credentials["x-api-key"] = key
-    elif bearer := key if provider == "openai" else os.getenv("ANTHROPIC_AUTH_TOKEN"):
-        credentials["authorization"] = f"Bearer {bearer}"
-    credentials |= {name.lower(): value for name, value in connection.headers.items()}
-    if not (base_url or credentials):
+    key = key or os.getenv(f"{prefix}_AUTH_TOKEN", "")
+    if not (base_url or key or connection.headers):
         raise Broken(
             f"The agent calls {provider}, and {prefix}_API_KEY is not set. "
             "Add it to .env, or run from recordings with --replay."
         )
-    return Upstream((base_url or _OFFICIAL[provider]).rstrip("/"), connection.timeout, credentials)
+    return Upstream((base_url or _OFFICIAL[provider]).rstrip("/"), connection, key)

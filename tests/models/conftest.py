@@ -1,0 +1,3 @@
+from tests.support.model_calls import providers
+
+__all__ = ["providers"]
