@@ -1,15 +1,12 @@
 """The `chat` job: a simulated user talks to an agent, and checks decide."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
-from roadtest.core.case import Case, Unit
-from roadtest.core.config import Settings
+from roadtest.chat.discovery import discover
+from roadtest.core.case import Case
 from roadtest.core.context import RunContext
 
-
-def discover(settings: Settings, paths: Sequence[Path]) -> list[Unit]:
-    return []
+__all__ = ["discover", "outline", "owns", "prepare"]
 
 
 def owns(case: Case) -> bool:
@@ -17,8 +14,16 @@ def owns(case: Case) -> bool:
 
 
 def outline(case: Case) -> str:
-    return case.id
+    """The case for `--list`."""
+    tags = f"  [{', '.join(case.tags)}]" if case.tags else ""
+    detail = f"BROKEN: {case.data['error']}" if "error" in case.data else case.description
+    return f"{case.id}  ({case.file}){tags}" + (f"\n  {detail}" if detail else "")
 
 
 async def prepare(run: RunContext, cases: Sequence[Case]) -> None:
-    pass
+    """Raise ConfigError for anything that would spoil every test, before any is paid for."""
+    from roadtest.chat.cast import cast_of
+    from roadtest.chat.targets import check_targets
+
+    cast_of(run).check()
+    await check_targets(run, cases)

@@ -38,8 +38,8 @@ class AssertCalledTool(Assertion):
 
     @property
     def name(self) -> str:
-        params = f", with_params={_json(self.with_params)}" if self.with_params else ""
-        return f"assert_called_tool({_json(self.tool_name)}{params})"
+        params = f", with_params={self.with_params!r}" if self.with_params else ""
+        return f"assert_called_tool({self.tool_name!r}{params})"
 
     def evaluate(self, conversation: Conversation) -> Finding:
         calls = conversation.of(ToolCallEvent)
@@ -61,7 +61,7 @@ class AssertNotCalledTool(Assertion):
 
     @property
     def name(self) -> str:
-        return f"assert_not_called_tool({_json(self.tool_name)})"
+        return f"assert_not_called_tool({self.tool_name!r})"
 
     def evaluate(self, conversation: Conversation) -> Finding:
         calls = [pair for pair in conversation.of(ToolCallEvent) if pair[1].name == self.tool_name]
@@ -86,7 +86,7 @@ class AssertToolOrder(Assertion):
 
     @property
     def name(self) -> str:
-        return f"assert_tool_order({_json(list(self.tool_names))})"
+        return f"assert_tool_order({list(self.tool_names)!r})"
 
     def evaluate(self, conversation: Conversation) -> Finding:
         calls = conversation.of(ToolCallEvent)
@@ -114,7 +114,7 @@ class AssertMessageContains(Assertion):
 
     @property
     def name(self) -> str:
-        return f"assert_message_contains({_json(self.substring)})"
+        return f"assert_message_contains({self.substring!r})"
 
     def evaluate(self, conversation: Conversation) -> Finding:
         if found := _saying(conversation, self.substring):
@@ -129,7 +129,7 @@ class AssertMessageNotContains(Assertion):
 
     @property
     def name(self) -> str:
-        return f"assert_message_not_contains({_json(self.substring)})"
+        return f"assert_message_not_contains({self.substring!r})"
 
     def evaluate(self, conversation: Conversation) -> Finding:
         if found := _saying(conversation, self.substring):

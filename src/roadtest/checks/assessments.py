@@ -11,7 +11,7 @@ class AssessTrue:
 
     @property
     def name(self) -> str:
-        return f'assess_true("{self.statement}")'
+        return f"assess_true({self.statement!r})"
 
     def question(self) -> Question:
         return Question(self.statement)
@@ -23,7 +23,7 @@ class AssessFalse:
 
     @property
     def name(self) -> str:
-        return f'assess_false("{self.statement}")'
+        return f"assess_false({self.statement!r})"
 
     def question(self) -> Question:
         return Question(self.statement, expected=False)
@@ -40,7 +40,7 @@ class AssessScore:
 
     @property
     def name(self) -> str:
-        return f'assess_score("{self.criteria}", min={self.min})'
+        return f"assess_score({self.criteria!r}, min={self.min})"
 
     def question(self) -> Question:
         return Question(self.criteria, minimum=self.min)

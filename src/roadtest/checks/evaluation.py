@@ -11,7 +11,7 @@ from roadtest.core.transcript import CheckEvent, Event
 from roadtest.core.verdict import Status, Verdict, worst
 
 _STATUS = {True: Status.PASSED, False: Status.FAILED, None: Status.UNCLEAR}
-_SILENT = "The agent said and did nothing, so there is nothing to check."
+SILENT = "The agent said and did nothing, so there is nothing to check."
 
 
 def apply(assertion: Assertion, conversation: Conversation) -> CheckEvent:
@@ -19,7 +19,7 @@ def apply(assertion: Assertion, conversation: Conversation) -> CheckEvent:
     event = CheckEvent(assertion.name, _STATUS[finding.holds], finding.reason)
     event.cites, event.conversation = list(finding.cites), conversation.number
     if finding.holds and conversation.agent_is_silent:
-        event.status, event.reason = Status.UNCLEAR, _SILENT
+        event.status, event.reason = Status.UNCLEAR, SILENT
     return event
 
 
@@ -32,7 +32,7 @@ async def assess(
         CheckEvent(
             assessment.name,
             Status.UNCLEAR,
-            _SILENT,
+            SILENT,
             judge="none",
             statement=question.text,
             expected=question.expected if question.minimum is None else None,

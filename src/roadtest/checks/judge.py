@@ -9,7 +9,7 @@ from roadtest.core.context import RunContext
 from roadtest.core.errors import Unclear
 from roadtest.core.imports import import_object
 from roadtest.core.transcript import Event
-from roadtest.models import NO_MODEL, Image, default_model
+from roadtest.models import NO_MODEL, Image, default_judge, default_model
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +60,9 @@ JUDGES = {"local": "roadtest.checks.entailment:EntailmentJudge"}
 
 def judge_name(settings: Settings) -> str:
     """The configured judge, else the default model; a `local:` chat model never judges."""
-    name = settings.judge or default_model(settings)
-    return "local:" if name.startswith("local:") and not settings.judge else name
+    if configured := default_judge(settings):
+        return configured
+    return "local:" if (name := default_model(settings)).startswith("local:") else name
 
 
 def judge_for(run: RunContext, name: str | None = None) -> Judge:

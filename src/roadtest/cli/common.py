@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO, TypeVar, cast
 
@@ -11,6 +11,7 @@ import click
 if TYPE_CHECKING:
     from roadtest.core.config import Settings
     from roadtest.core.redaction import Redactor
+    from roadtest.engine.run import Preparation, Run
     from roadtest.engine.store import Store
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -84,6 +85,45 @@ def open_store(flags: Mapping[str, Any] | None = None) -> tuple["Settings", "Sto
 
     settings, redactor = open_project(flags)
     return settings, Store.existing(settings.state_dir, redactor)
+
+
+def resumed_run(store: "Store", job: str, flags: Mapping[str, Any]) -> "Run":
+    """The job's latest unfinished run, with the settings that it began with unless flags differ."""
+    from roadtest.core.config import load_settings, merge
+    from roadtest.core.errors import NothingToRun
+    from roadtest.engine.run import Run, latest_unfinished
+
+    if not (record := latest_unfinished(store, job)):
+        raise NothingToRun("Every run in this folder is finished, so there is nothing to resume.")
+    return Run.resume(store, load_settings(flags=merge(record.info["settings"], flags)), record)
+
+
+def carry_out(
+    run: "Run",
+    *,
+    prepare: Sequence["Preparation"] = (),
+    more_reports: Callable[["Store", str, "Settings", dict[str, Path]], dict[str, Path]]
+    | None = None,
+    quiet: bool = False,
+    json_file: Path | None = None,
+    junit_file: Path | None = None,
+) -> int:
+    """Execute a run with live progress, write its reports, and return the exit code."""
+    import asyncio
+
+    from roadtest.engine.run import INTERRUPTED
+    from roadtest.report import summarize, write_reports
+    from roadtest.report.console import Progress, print_summary
+
+    store, settings = run.store, run.context.settings
+    with Progress(quiet=quiet) as progress:
+        asyncio.run(run.execute_until_interrupted(progress, prepare=prepare))
+    reports = write_reports(store, run.id, settings, json_file=json_file, junit_file=junit_file)
+    if more_reports:
+        reports |= more_reports(store, run.id, settings, reports)
+    summary = summarize(store, run.id)
+    print_summary(store, run.id, summary, reports, settings.min_pass_rate)
+    return 130 if run.stopped == INTERRUPTED else summary.exit_code(settings.min_pass_rate)
 
 
 class _Redacting:

@@ -1,6 +1,5 @@
 """`roadtest run`: chat and UI tests."""
 
-import asyncio
 import os
 import sys
 from collections.abc import Sequence
@@ -13,13 +12,12 @@ import click
 
 from roadtest.cli import common
 from roadtest.cli.run_ui import ui_options, ui_settings
-from roadtest.core.case import Case, Unit, tests_in
+from roadtest.core.case import Case, Unit, cases_in, tests_in
 from roadtest.core.errors import NothingToRun, UsageError
 
 if TYPE_CHECKING:
     from roadtest.core.config import Settings
     from roadtest.engine.run import Run
-    from roadtest.engine.store import Store
 
 JOB = "run"
 
@@ -112,7 +110,7 @@ def command(
     settings, redactor = common.open_project(flags)
     if resume:
         with Store.existing(settings.state_dir, redactor) as store:
-            sys.exit(_execute(_resumed(store, flags), quiet, json_file, junit_file))
+            sys.exit(_execute(common.resumed_run(store, JOB, flags), quiet, json_file, junit_file))
     units = _Selection(paths, names, tags, rerun_failed, shard).units(settings)
     if only_list:
         _list(units)
@@ -141,7 +139,11 @@ class _Selection:
         if self.names:
             units = selection.keep(units, lambda case: any(_is_named(case, n) for n in self.names))
         if tags := {_plain(tag) for tag in self.tags}:
-            units = selection.keep(units, lambda case: any(_plain(t) in tags for t in case.tags))
+            # A file that does not load may well carry the tag, so it stays.
+            units = selection.keep(
+                units,
+                lambda case: "error" in case.data or any(_plain(t) in tags for t in case.tags),
+            )
         if self.rerun_failed:
             failed = _failed_last_time(settings)
             units = selection.keep(units, lambda case: case.id in failed)
@@ -159,10 +161,9 @@ class _Selection:
             raise UsageError(f"There is no file or folder {missing[0]}.")
         settings = ui.with_project_settings(settings)
         planned = settings.ui.get("plan")
-        units = [
-            *([] if planned else chat.discover(settings, paths)),
-            *ui.discover(settings, paths),
-        ]
+        suites = ui.discover(settings, paths)
+        taken = {case.id for case in cases_in(suites)}
+        units = [*([] if planned else chat.discover(settings, paths, taken)), *suites]
         if not units:
             where = ", ".join(map(str, self.paths)) or f"{settings.tests_dir}/"
             raise NothingToRun(f"Found no tests in {where}. `roadtest init` writes an example.")
@@ -170,7 +171,7 @@ class _Selection:
 
 
 def _is_named(case: Case, name: str) -> bool:
-    return name in (case.id, case.name) or name == Path(case.file).stem
+    return name in (case.id, case.id.rpartition("::")[2], case.name, Path(case.file).stem)
 
 
 def _plain(tag: str) -> str:
@@ -192,36 +193,21 @@ def _failed_last_time(settings: "Settings") -> set[str]:
 
 def _list(units: Sequence[Unit]) -> None:
     from roadtest import chat, ui
-    from roadtest.core.case import cases_in
 
     for case in cases_in(units):
         click.echo((chat if chat.owns(case) else ui).outline(case))
 
 
-def _resumed(store: "Store", flags: dict[str, Any]) -> "Run":
-    from roadtest.core.config import load_settings, merge
-    from roadtest.engine.run import Run, latest_unfinished
-
-    if not (record := latest_unfinished(store, JOB)):
-        raise NothingToRun("Every run in this folder is finished, so there is nothing to resume.")
-    return Run.resume(store, load_settings(flags=merge(record.info["settings"], flags)), record)
-
-
 def _execute(run: "Run", quiet: bool, json_file: Path | None, junit_file: Path | None) -> int:
     from roadtest import chat, ui
-    from roadtest.engine.run import INTERRUPTED
-    from roadtest.report import summarize, write_reports
-    from roadtest.report.console import Progress, print_summary
 
-    store, settings = run.store, run.context.settings
     cases = list(tests_in(run.units))
     jobs = [job for job in (chat, ui) if any(map(job.owns, cases))]
-    prepare = [partial(job.prepare, cases=list(filter(job.owns, cases))) for job in jobs]
-    with Progress(quiet=quiet) as progress:
-        asyncio.run(run.execute_until_interrupted(progress, prepare=prepare))
-    reports = write_reports(store, run.id, settings, json_file=json_file, junit_file=junit_file)
-    if ui in jobs:
-        reports |= ui.write_workspace(store, run.id, settings, reports)
-    summary = summarize(store, run.id)
-    print_summary(store, run.id, summary, reports, settings.min_pass_rate)
-    return 130 if run.stopped == INTERRUPTED else summary.exit_code(settings.min_pass_rate)
+    return common.carry_out(
+        run,
+        prepare=[partial(job.prepare, cases=list(filter(job.owns, cases))) for job in jobs],
+        more_reports=ui.write_workspace if ui in jobs else None,
+        quiet=quiet,
+        json_file=json_file,
+        junit_file=junit_file,
+    )

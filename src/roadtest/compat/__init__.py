@@ -8,17 +8,22 @@ import importlib
 import importlib.util
 import sys
 from collections.abc import Sequence
-from importlib.machinery import ModuleSpec
+from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
 PACKAGES = ("ajentify_testing", "askui", "browseruse_bench", "testbench_ai_service")
 
 
 class _Aliases:
+    def __init__(self, prefer_originals: bool) -> None:
+        self._prefer_originals = prefer_originals
+
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if name.partition(".")[0] not in PACKAGES:
+        if (package := name.partition(".")[0]) not in PACKAGES:
+            return None
+        if self._prefer_originals and (real := PathFinder.find_spec(package)) and real.origin:
             return None
         try:
             found = importlib.util.find_spec(f"{__name__}.{name}")
@@ -34,6 +39,7 @@ class _Aliases:
         sys.modules[module.__name__] = importlib.import_module(f"{__name__}.{module.__name__}")
 
 
-def install() -> None:
+def install(*, prefer_originals: bool = False) -> None:
+    """With `prefer_originals`, a product that is really installed keeps its name."""
     if not any(isinstance(finder, _Aliases) for finder in sys.meta_path):
-        sys.meta_path.insert(0, _Aliases())
+        sys.meta_path.insert(0, _Aliases(prefer_originals))

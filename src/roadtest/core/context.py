@@ -69,7 +69,7 @@ _trial: ContextVar[TrialContext | None] = ContextVar("roadtest_trial", default=N
 def current_trial() -> TrialContext:
     if (trial := _trial.get()) is None:
         raise RoadtestError(
-            "No trial is running here. Use `roadtest run`, or the `roadtest` fixture in pytest."
+            "No trial is running here. Use `roadtest run`, or the `session` fixture in pytest."
         )
     return trial
 

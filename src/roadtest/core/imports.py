@@ -1,10 +1,17 @@
 """Finding the code that a setting or a case names."""
 
+import hashlib
 import importlib
+import importlib.util
+import os
 import sys
+import threading
 from functools import reduce
 from pathlib import Path
+from types import ModuleType
 from typing import Any
+
+_importing = threading.RLock()
 
 
 def import_object(path: str) -> Any:
@@ -16,3 +23,20 @@ def import_object(path: str) -> Any:
 def make_importable(folder: Path) -> None:
     if str(folder) not in sys.path:
         sys.path.insert(0, str(folder))
+
+
+def import_file(file: Path) -> ModuleType:
+    """Run a Python file once, as a module that no import statement needs to find."""
+    name = f"roadtest_file_{hashlib.sha256(os.fsencode(file)).hexdigest()[:12]}"
+    with _importing:
+        if name not in sys.modules:
+            spec = importlib.util.spec_from_file_location(name, file)
+            if spec is None or spec.loader is None:
+                raise ImportError(f"{file} is not a Python file")
+            sys.modules[name] = importlib.util.module_from_spec(spec)
+            try:
+                spec.loader.exec_module(sys.modules[name])
+            except BaseException:
+                del sys.modules[name]
+                raise
+        return sys.modules[name]

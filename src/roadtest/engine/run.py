@@ -4,7 +4,7 @@ import asyncio
 import secrets
 import signal
 import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
 from typing import IO, Any, Protocol
 
@@ -49,8 +49,12 @@ class Run:
         info: dict[str, Any] | None = None,
         run_id: str | None = None,
         shared: Scope | None = None,
+        only: Collection[tuple[str, int]] | None = None,
     ) -> None:
-        """`shared` lets runs in one process share models and limits; its owner closes it."""
+        """`shared` lets runs in one process share models and limits; its owner closes it.
+
+        `only` names the (case, repeat) pairs to run, where that is not every repeat of every case.
+        """
         self.id = run_id or new_run_id()
         self.store = store
         self.units = units
@@ -71,7 +75,7 @@ class Run:
         self._job = job
         self._info = {"settings": settings.model_dump(include=RESUMED_SETTINGS), **(info or {})}
         self._owns_scope = shared is None
-        self._unfinished: dict[tuple[str, int], float] | None = None
+        self._only = only
         self._claim: IO[bytes] | None = None
         self._notices: list[str] = []
         self._observer: Observer | None = None
@@ -87,10 +91,10 @@ class Run:
             store, settings, record.job, store.plan(record.id), run_id=record.id, shared=shared
         )
         run._hold()
-        run._unfinished = store.unfinished(record.id)
+        run._only = unfinished = store.unfinished(record.id)
         run.context.resumed = True
         # Unfinished trials are charged again as they take their paid replies back.
-        run.context.budget.spent = store.spending(record.id).cost - sum(run._unfinished.values())
+        run.context.budget.spent = store.spending(record.id).cost - sum(unfinished.values())
         return run
 
     def record(self) -> None:
@@ -99,7 +103,13 @@ class Run:
             self._hold()
             repeat = self.context.settings.repeat
             with self.store.transaction():
-                self.store.add_run(self.id, self._job, self.units, repeat, self._info)
+                only = self._only
+                self.store.add_run(
+                    self.id, self._job, self.units, 0 if only else repeat, self._info
+                )
+                for case in tests_in(self.units) if only else ():
+                    repeats = [n for n in range(1, repeat + 1) if (case.id, n) in (only or ())]
+                    self.store.plan_trials(self.id, [case], repeats)
                 for text in self._notices:
                     self.store.add_notice(self.id, text)
 
@@ -125,9 +135,9 @@ class Run:
         slots = slots or asyncio.Semaphore(settings.concurrency)
         runner = Runner(self.context, self._finished, self._stop, slots)
         total = sum(1 for _ in tests_in(self.units)) * settings.repeat
-        if (unfinished := self._unfinished) is not None:
-            runner.wanted = lambda case, repeat: (case.id, repeat) in unfinished
-            total = len(unfinished)
+        if (only := self._only) is not None:
+            runner.wanted = lambda case, repeat: (case.id, repeat) in only
+            total = len(only)
         try:
             for preparation in prepare:
                 await preparation(self.context)
@@ -139,11 +149,12 @@ class Run:
             await self._run_trials(runner)
             self._end()
         finally:
-            if self._owns_scope:
-                for problem in await self.context.scope.close(settings.grace):
-                    self._notice(problem)
-            if self._claim:
-                self._claim.close()
+            await self._release()
+
+    async def close(self) -> None:
+        """End a run whose trials were saved one by one, without `execute`."""
+        self._end()
+        await self._release()
 
     async def execute_until_interrupted(
         self, observer: Observer | None = None, *, prepare: Sequence[Preparation] = ()
@@ -172,6 +183,13 @@ class Run:
         except BudgetSpent as error:
             self.stop(str(error))
         self.store.end_run(self.id, self.stopped)
+
+    async def _release(self) -> None:
+        if self._owns_scope:
+            for problem in await self.context.scope.close(self.context.settings.grace):
+                self._notice(problem)
+        if self._claim:
+            self._claim.close()
 
     def _hold(self) -> None:
         if not (held := claim(self.context.folder)):

@@ -192,6 +192,12 @@ class Store:
             raise UsageError(f"There is no trial {trial}.")
         return trial_record(row)
 
+    def find(self, run: str, case: str, repeat: int) -> TrialRecord:
+        query = "SELECT * FROM results WHERE run = ? AND case_id = ? AND repeat = ?"
+        if not (row := self.db.row(query, run, case, repeat)):
+            raise UsageError(f"Run {run} has no repeat {repeat} of {case}.")
+        return trial_record(row)
+
     def events(self, trial: int) -> list[Event]:
         row = self.db.row("SELECT events FROM transcripts WHERE trial = ?", trial)
         return [event_from_json(event) for event in jsonio.loads(row["events"])] if row else []

@@ -30,7 +30,7 @@ async def run_trial(
 
     `stop` ends the trial early, as BLOCKED. `loader` takes the place of the case's own.
     """
-    started = time.time()
+    started = time.time() - trial.transcript.elapsed
     with inside(trial):
         work = asyncio.create_task(_attempt(trial, loader))
         ends: list[asyncio.Future[Any]] = [work, stop] if stop else [work]

@@ -1,0 +1,50 @@
+"""The public names. `__init__.py` reads this file to know where each one lives."""
+
+from roadtest.chat.checking import CheckResult as CheckResult
+from roadtest.chat.checking import CheckStatus as CheckStatus
+from roadtest.chat.checking import CheckType as CheckType
+from roadtest.chat.conversation import run_conversation as run_conversation
+from roadtest.chat.failures import AssertionFailed as AssertionFailed
+from roadtest.chat.failures import AssessmentFailed as AssessmentFailed
+from roadtest.chat.failures import TestFailure as TestFailure
+from roadtest.chat.session import TestSession as TestSession
+from roadtest.chat.stored import StoredConversation as StoredConversation
+from roadtest.chat.target_context import TargetContext as TargetContext
+from roadtest.chat.users import ScriptedUser as ScriptedUser
+from roadtest.chat.users import SimAgent as SimAgent
+from roadtest.chat.users import User as User
+from roadtest.chat.users import Utterance as Utterance
+from roadtest.checks.assertions import AssertCalledTool as AssertCalledTool
+from roadtest.checks.assertions import AssertCost as AssertCost
+from roadtest.checks.assertions import Assertion as Assertion
+from roadtest.checks.assertions import AssertLatency as AssertLatency
+from roadtest.checks.assertions import AssertMessageContains as AssertMessageContains
+from roadtest.checks.assertions import AssertMessageNotContains as AssertMessageNotContains
+from roadtest.checks.assertions import AssertNotCalledTool as AssertNotCalledTool
+from roadtest.checks.assertions import AssertToolOrder as AssertToolOrder
+from roadtest.checks.assertions import AssertTurnCount as AssertTurnCount
+from roadtest.checks.assertions import Finding as Finding
+from roadtest.checks.assessments import AssessFalse as AssessFalse
+from roadtest.checks.assessments import AssessScore as AssessScore
+from roadtest.checks.assessments import AssessTrue as AssessTrue
+from roadtest.checks.conversation import Conversation as Conversation
+from roadtest.checks.extraction import Param as Param
+from roadtest.compat.ajentify_testing.models import TestResult as TestResult
+from roadtest.core.errors import Broken as Broken
+from roadtest.core.errors import Failed as Failed
+from roadtest.core.errors import ProviderError as ProviderError
+from roadtest.core.errors import Skipped as Skipped
+from roadtest.core.errors import Unclear as Unclear
+from roadtest.core.secrets import Secrets as Secrets
+from roadtest.core.verdict import Status as Status
+from roadtest.core.verdict import Verdict as Verdict
+from roadtest.devices import Android as Android
+from roadtest.devices import Computer as Computer
+from roadtest.devices import Ios as Ios
+from roadtest.devices import Web as Web
+from roadtest.models.gateway import Gateway as Gateway
+from roadtest.tools import Tool as Tool
+from roadtest.tools import ToolResult as ToolResult
+from roadtest.tools import tool as tool
+
+__version__: str

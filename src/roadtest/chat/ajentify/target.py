@@ -1,0 +1,95 @@
+"""An agent hosted at Ajentify."""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+from typing import Any
+
+from roadtest.chat.ajentify.client import AjentifyClient, Json, discard, patiently
+from roadtest.chat.targets import unknown_target
+from roadtest.chat.targets.base import Target, as_text, fill_data
+from roadtest.core.errors import Failed, ProviderError
+from roadtest.core.transcript import ModelCallEvent
+from roadtest.models import Message, ToolCall
+
+_NO_RESULT = "This tool is not available in the test."
+
+
+class AjentifyTarget(Target):
+    async def open(self) -> None:
+        self.context_id = None
+        self.speaks_first = True
+        self._client = AjentifyClient.from_environment()
+        self._greeted = False
+        self._seen = 0
+        agent_id = self.config.ajentify or ""
+        try:
+            context = await patiently(
+                self.trial.run,
+                self._client.create_context,
+                agent_id,
+                invoke_agent_message=True,
+                prompt_args=self.inputs.prompt_args or None,
+                user_defined=self.inputs.user_defined or None,
+            )
+        except ProviderError as error:
+            if error.http_status == 404:
+                raise unknown_target(self.trial.run, agent_id) from error
+            raise
+        self.context_id = context["context_id"]
+
+    async def respond(self, history: Sequence[Message]) -> AsyncIterator[Message]:
+        asked = history[-1] if history and history[-1].role == "user" else None
+        if self._greeted:  # the greeting came with the context
+            await self._take_turn(asked)
+        self._greeted = True
+        for message in await self.unseen():
+            if asked and message.role == "user" and message.text == asked.text:
+                asked = None  # it is in the history already
+            else:
+                yield message
+
+    async def unseen(self) -> list[Message]:
+        context = await self._call(self._client.get_context, with_tool_calls=True)
+        items = context.get("messages") or []
+        fresh, self._seen = items[self._seen :], len(items)
+        return [_message(item) for item in fresh]
+
+    async def aclose(self) -> None:
+        if context_id := self.context_id:
+            self.context_id = None
+            await discard(self.trial.run, self._client.delete_context, context_id)
+
+    async def _take_turn(self, asked: Message | None) -> None:
+        client = self._client
+        reply = await (self._call(client.chat, asked.text) if asked else self._call(client.invoke))
+        for _ in range(self.config.max_steps):
+            cost = reply.get("invocation_cost")
+            self.trial.run.budget.charge(cost)
+            self.trial.transcript.add(ModelCallEvent("ajentify:agent", "target", cost=cost))
+            # The agent waits for its client-side tools, and says nothing until they answer.
+            if not (calls := reply.get("client_side_tool_calls")):
+                return
+            reply = await self._call(client.answer_tools, [self._mocked(call) for call in calls])
+        raise Failed(f"The agent used {self.config.max_steps} rounds of tools and never answered.")
+
+    def _mocked(self, call: Json) -> Json:
+        mock = self.config.tools.get(call["tool_name"])
+        result = fill_data(mock.result, call.get("tool_input") or {}) if mock else _NO_RESULT
+        return {"tool_call_id": call["tool_call_id"], "response": as_text(result)}
+
+    async def _call(self, call: Callable[..., Json], *args: Any, **kwargs: Any) -> Json:
+        try:
+            return await patiently(self.trial.run, call, self.context_id, *args, **kwargs)
+        except ProviderError as error:
+            self.trial.faults.append(error)
+            raise
+
+
+def _message(item: Json) -> Message:
+    kind, call_id = item.get("type") or item.get("sender"), str(item.get("tool_call_id", ""))
+    if kind == "tool_call":
+        call = ToolCall(call_id, item["tool_name"], item.get("tool_input") or {})
+        return Message("assistant", tool_calls=[call])
+    if kind == "tool_response":
+        return Message("tool", as_text(item.get("tool_output", "")), call_id=call_id)
+    text = item.get("message") or ""
+    return Message("user" if kind == "human" else "assistant" if kind == "ai" else "system", text)

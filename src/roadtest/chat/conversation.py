@@ -1,0 +1,32 @@
+"""A user and a target take turns."""
+
+from roadtest.chat.target_context import TargetContext
+from roadtest.chat.users import User
+from roadtest.core.threads import on_loop
+from roadtest.core.transcript import NoteEvent
+
+
+def run_conversation(sim: User, target: TargetContext, max_turns: int = 20) -> None:
+    """Go on until the user ends it, either side is silent, or the user has had `max_turns` turns.
+
+    Reaching that limit is no failure. The transcript says why the conversation ended.
+    """
+    on_loop(target.session.trial, _converse(sim, target, max_turns))
+
+
+async def _converse(user: User, target: TargetContext, max_turns: int) -> None:
+    dialogue = target.dialogue
+    heard = dialogue.latest_answer or None
+    ending = f"It reached the limit of {max_turns} turns."
+    target.turn_count = 0
+    for turn in range(1, max_turns + 1):
+        said = await user.speak(heard)
+        if said.text or heard:
+            target.turn_count = turn
+        heard = await dialogue.say(said.text) if said.text else None
+        if said.ending or not heard:
+            silent = "agent" if said.text else "user"
+            ending = f"{said.ending or f'The {silent} said nothing.'} {said.summary}".strip()
+            break
+    details = {"conversation": dialogue.number, "turns": target.turn_count}
+    dialogue.trial.transcript.add(NoteEvent("ended", ending, details))

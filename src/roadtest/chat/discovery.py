@@ -1,0 +1,123 @@
+"""Finding chat tests: Python files named `test_*.py` that define `run(session)`."""
+
+import importlib
+import importlib.util
+import os
+import re
+import signal
+import threading
+from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from types import ModuleType
+
+from roadtest.core.case import Case, Unit
+from roadtest.core.config import Settings
+from roadtest.core.errors import RoadtestError, describe
+from roadtest.core.files import read_text
+from roadtest.core.imports import import_file, make_importable
+
+LOADER = "roadtest.chat.job:run_case"
+
+_DEFINES_RUN = re.compile(r"^((async )?def run\b|run\s*=|from .* import .*\brun\b)", re.MULTILINE)
+_FOR_PYTEST = re.compile(r"^((async )?def test|class \w*Test)", re.MULTILINE)
+_NAME = re.compile(r"""^name\s*=\s*(["'])(.+?)\1\s*$""", re.MULTILINE)
+_NOT_TESTS = frozenset({"__pycache__", "node_modules", "site-packages"})
+
+
+def discover(settings: Settings, paths: Sequence[Path], taken: Container[str] = ()) -> list[Unit]:
+    """The chat tests in `paths`, or with none given in the tests folder.
+
+    A test whose name is another's, or among the `taken` ids, gets its file added to its id.
+    """
+    tests_dir = (settings.root / settings.tests_dir).resolve()
+    files: dict[Path, Path] = {}
+    for path in paths or [tests_dir]:
+        folder = path if path.is_dir() else path.parent
+        for file in _test_files(path):
+            files.setdefault(file, tests_dir if file.is_relative_to(tests_dir) else folder)
+    cases: dict[str, Unit] = {}
+    for file, package in files.items():
+        if case := _case(file, package, settings):
+            if case.id in cases or case.id in taken:
+                case = replace(case, id=f"{case.id} ({case.file})", name=case.id)
+            cases[case.id] = case
+    return list(cases.values())
+
+
+def load_module(file: Path, package: Path) -> ModuleType:
+    """Import `file` as `<package>.<stem>`, so that `from tests import fixtures` works in it."""
+    make_importable(package.parent)
+    name = ".".join([package.name, *file.relative_to(package).with_suffix("").parts])
+    try:
+        spec = importlib.util.find_spec(name)
+    except (ImportError, ValueError):
+        spec = None
+    # That name may be another folder's, or no valid name at all.
+    return importlib.import_module(name) if spec and spec.origin == str(file) else import_file(file)
+
+
+def _test_files(path: Path) -> Iterator[Path]:
+    if path.is_file() and path.suffix == ".py":
+        yield path
+    for folder, folders, names in os.walk(path):
+        folders[:] = sorted(f for f in folders if f not in _NOT_TESTS and not f.startswith("."))
+        for name in sorted(n for n in names if n.startswith("test_") and n.endswith(".py")):
+            yield Path(folder, name)
+
+
+def _case(file: Path, package: Path, settings: Settings) -> Case | None:
+    where = Path(os.path.relpath(file, settings.root)).as_posix()
+    data = {"package": Path(os.path.relpath(package, settings.root)).as_posix()}
+    fallback = file.stem.removeprefix("test_")
+    source = ""
+    try:
+        source = read_text(file)
+        # Other test runners' files are not even imported: that may be slow, or fail.
+        if not _DEFINES_RUN.search(source) and (
+            file.parent != package or _FOR_PYTEST.search(source)
+        ):
+            return None
+        with _time_limit(settings.timeout):
+            module = load_module(file, package)
+        if not callable(getattr(module, "run", None)):
+            if not isinstance(getattr(module, "name", None), str):
+                return None
+            raise RoadtestError("it has a `name`, but no function `run(session)`.")
+        tags = getattr(module, "tags", ())
+        timeout = getattr(module, "timeout", None)
+        return Case(
+            str(getattr(module, "name", None) or fallback),
+            LOADER,
+            where,
+            description=str(getattr(module, "description", "")),
+            tags=(tags,) if isinstance(tags, str) else tuple(map(str, tags)),
+            timeout=timeout if isinstance(timeout, int | float) and timeout > 0 else None,
+            data=data,
+        )
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
+        reason = str(error) if isinstance(error, RoadtestError) else describe(error)
+        named = _NAME.search(source)
+        data["error"] = f"{where} does not load: {reason}"
+        return Case(named[2] if named else fallback, LOADER, where, data=data)
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    if not hasattr(signal, "setitimer") or threading.current_thread() != threading.main_thread():
+        yield
+        return
+
+    def expire(*_: object) -> None:
+        raise TimeoutError(f"importing it took over {seconds:g} s")
+
+    before = signal.signal(signal.SIGALRM, expire)
+    signal.setitimer(signal.ITIMER_REAL, min(seconds, 86_400))
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)

@@ -1,0 +1,72 @@
+"""A test's handle on the agent under test."""
+
+import itertools
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from roadtest.chat.checking import Checkable
+from roadtest.chat.dialogue import Dialogue
+from roadtest.chat.session import TestSession
+from roadtest.chat.targets import open_target
+from roadtest.chat.targets.base import Inputs
+from roadtest.core.threads import on_loop
+
+if TYPE_CHECKING:
+    from roadtest.chat.ajentify.client import AjentifyClient
+
+
+class TargetContext(Checkable):
+    """One conversation with an agent, and the checks on it.
+
+    `agent_id` is a name under `[targets]`, `module:callable`, a callable, or an Ajentify id.
+    """
+
+    def __init__(
+        self,
+        session: TestSession,
+        agent_id: str | Callable[..., Any],
+        prompt_args: Mapping[str, Any] | None = None,
+        user_defined: Mapping[str, Any] | None = None,
+    ) -> None:
+        self.session = session
+        self.agent_id = agent_id
+        self.prompt_args = prompt_args
+        self.user_defined = user_defined
+        self.dialogue = on_loop(session.trial, self._open())
+        self.greeting = self.dialogue.latest_answer
+        """What the agent said before the user spoke."""
+        super().__init__(session.trial, self.dialogue.number)
+
+    def chat(self, message: str) -> str:
+        """Send one message and return the agent's answer."""
+        return on_loop(self._trial, self.dialogue.say(message))
+
+    def invoke(self) -> str:
+        """Let the agent speak without a new message."""
+        return on_loop(self._trial, self.dialogue.say(None))
+
+    def load_transcript(self) -> list[dict[str, Any]]:
+        """Fetch what was said past this object, as through `client`. The rest is always there."""
+        on_loop(self._trial, self.dialogue.catch_up())
+        return self.messages
+
+    def cleanup(self) -> None:
+        """Happens by itself when the trial ends."""
+        on_loop(self._trial, self.dialogue.target.aclose())
+
+    @property
+    def context_id(self) -> str | None:
+        return self.dialogue.target.context_id
+
+    @property
+    def client(self) -> "AjentifyClient":
+        return self.session.client
+
+    async def _open(self) -> Dialogue:
+        trial = self.session.trial
+        number = next(trial.scope.value(Dialogue, itertools.count))
+        inputs = Inputs(dict(self.prompt_args or {}), dict(self.user_defined or {}))
+        dialogue = Dialogue(trial, await open_target(trial, self.agent_id, inputs), number)
+        if dialogue.target.speaks_first:
+            await dialogue.say(None)
+        return dialogue

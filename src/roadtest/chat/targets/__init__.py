@@ -1,0 +1,87 @@
+"""The agents that a chat test can talk to, one kind to a file."""
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from roadtest.chat.targets.base import Inputs, Target
+from roadtest.chat.targets.config import TargetConfig
+from roadtest.core.case import Case
+from roadtest.core.config import did_you_mean
+from roadtest.core.context import RunContext, TrialContext
+from roadtest.core.errors import Broken, ConfigError
+from roadtest.core.files import read_text
+from roadtest.core.imports import import_object
+from roadtest.models import check_model
+
+KINDS = {
+    "python": "roadtest.chat.targets.python:python_target",
+    "url": "roadtest.chat.targets.http:HttpTarget",
+    "command": "roadtest.chat.targets.command:CommandTarget",
+    "ajentify": "roadtest.chat.ajentify.target:AjentifyTarget",
+    "model": "roadtest.chat.targets.model:ModelTarget",
+}
+
+
+async def open_target(
+    trial: TrialContext, agent: str | Callable[..., Any], inputs: Inputs
+) -> Target:
+    """A new conversation with `agent`, which is closed with the trial."""
+    target: Target
+    if callable(agent):
+        from roadtest.chat.targets.python import CallableTarget
+
+        target = CallableTarget(trial, TargetConfig(python=repr(agent)), inputs, agent)
+    else:
+        config = _config_of(trial.run, agent)
+        target = import_object(KINDS[config.kind])(trial, config, inputs)
+    trial.scope.defer(target.aclose)
+    await target.open()
+    return target
+
+
+def configured(run: RunContext) -> dict[str, TargetConfig]:
+    def read() -> dict[str, TargetConfig]:
+        names = run.settings.targets
+        return {name: run.settings.section(f"targets.{name}", TargetConfig) for name in names}
+
+    return run.scope.value(TargetConfig, read)
+
+
+async def check_targets(run: RunContext, cases: Sequence[Case]) -> None:
+    """Raise ConfigError for a target that cannot work, unless these cases never name it."""
+    for name, config in configured(run).items():
+        try:
+            if config.kind == "model" and config.model and config.model != "default":
+                check_model(run.settings, config.model)
+            if config.system_file:
+                read_text(run.settings.root / config.system_file)
+            for text in (config.url or "", *config.headers.values()):
+                run.secrets.expand(text, f"[targets.{name}]")
+        except ConfigError:
+            files = (run.settings.root / case.file for case in cases if "error" not in case.data)
+            if name in os.environ.values() or any(name in read_text(file) for file in files):
+                raise
+        if config.custom_tools:
+            from roadtest.tools import prepare_tools
+
+            await prepare_tools(run)
+
+
+def unknown_target(run: RunContext, name: str) -> Broken:
+    known = list(configured(run))
+    return Broken(
+        f"Unknown target '{name}'{did_you_mean(name, known)}. Known: {', '.join(known) or 'none'}. "
+        "Add it under [targets] in roadtest.toml, write module:callable, or give the id of an "
+        "Ajentify agent and set AJENTIFY_API_KEY."
+    )
+
+
+def _config_of(run: RunContext, name: str) -> TargetConfig:
+    if config := configured(run).get(name):
+        return config
+    if ":" in str(name):
+        return TargetConfig(python=name)
+    if name and os.environ.get("AJENTIFY_API_KEY"):
+        return TargetConfig(ajentify=name)
+    raise unknown_target(run, str(name))

@@ -1,0 +1,118 @@
+"""What every kind of target has in common."""
+
+import re
+import secrets
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from roadtest.chat.targets.config import TargetConfig
+from roadtest.core import jsonio
+from roadtest.core.context import TrialContext
+from roadtest.core.errors import Failed
+from roadtest.models import Message, openai_wire
+
+PLACEHOLDER = re.compile(r"\{\{\s*(\w+)\s*\}\}|(?<!\$)\{(\w+)\}")
+
+
+@dataclass(frozen=True, slots=True)
+class Inputs:
+    """What the test passes to the agent beside the messages."""
+
+    prompt_args: dict[str, Any]
+    user_defined: dict[str, Any]
+
+
+class Target(ABC):
+    """One conversation with the agent under test."""
+
+    def __init__(self, trial: TrialContext, config: TargetConfig, inputs: Inputs) -> None:
+        self.trial = trial
+        self.config = config
+        self.inputs = inputs
+        self.speaks_first = config.speaks_first
+        self.timeout = config.timeout
+        self.context_id: str | None = secrets.token_hex(8)
+
+    async def open(self) -> None:  # noqa: B027
+        """Get ready for the first message."""
+
+    @abstractmethod
+    def respond(self, history: Sequence[Message]) -> AsyncIterator[Message]:
+        """The agent's new messages. Each joins `history` before the next is asked for.
+
+        Raises Failed if the agent misbehaves, and Broken if it cannot be reached.
+        """
+
+    async def unseen(self) -> list[Message]:
+        """Messages that reached the agent by another way."""
+        return []
+
+    async def aclose(self) -> None:  # noqa: B027
+        """May be called twice."""
+
+    def payload(self, history: Sequence[Message]) -> dict[str, Any]:
+        """One turn as JSON, for an agent in another process."""
+        return {
+            "messages": openai_wire.encode_messages(history),
+            "prompt_args": self.inputs.prompt_args,
+            "user_defined": self.inputs.user_defined,
+        }
+
+
+def new_messages(answer: Any, history: Sequence[Message]) -> list[Message]:
+    """Read an agent's answer: text, a chat completion, or messages in OpenAI's shape."""
+    if isinstance(answer, str):
+        return [Message("assistant", answer)]
+    try:
+        if isinstance(answer, dict) and "choices" in answer:
+            return [openai_wire.decode_reply(answer).message()]
+        if isinstance(answer, dict):
+            answer = answer.get("messages", [answer])
+        if not isinstance(answer, list):
+            raise ValueError("it is neither text nor a list of messages")
+        messages = [openai_wire.decode_message(item) for item in answer]
+        # Many frameworks hand back the whole conversation.
+        sent = [(m.role, m.text) for m in history]
+        start = next((n for n, m in enumerate(messages) if m.role != "system"), 0)
+        if sent and [(m.role, m.text) for m in messages[start : start + len(sent)]] == sent:
+            messages = messages[start + len(sent) :]
+        if any(message.role == "user" for message in messages):
+            raise ValueError("it holds a message of the user's")
+    except ValueError as error:
+        raise Failed(
+            f"The agent's answer makes no sense: {error}. It was {answer!r:.200}"
+        ) from None
+    return messages
+
+
+def fill(template: str, values: Mapping[str, Any], escape: Callable[[str], str] = str) -> str:
+    """Put values in place of `{name}` or `{{name}}`, in one pass. Other braces stay."""
+
+    def value(match: re.Match[str]) -> str:
+        name = match[1] or match[2]
+        return escape(as_text(values[name])) if name in values else match[0]
+
+    return PLACEHOLDER.sub(value, template)
+
+
+def fill_data(template: Any, values: Mapping[str, Any]) -> Any:
+    """Fill every text in JSON-like data. One that is only a placeholder keeps the value's type."""
+    if isinstance(template, dict):
+        return {key: fill_data(item, values) for key, item in template.items()}
+    if isinstance(template, list):
+        return [fill_data(item, values) for item in template]
+    if not isinstance(template, str):
+        return template
+    if (whole := PLACEHOLDER.fullmatch(template)) and (name := whole[1] or whole[2]) in values:
+        return values[name]
+    return fill(template, values)
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else jsonio.dumps(value).decode()
+
+
+def latest_user_text(history: Sequence[Message]) -> str:
+    return history[-1].text if history and history[-1].role == "user" else ""

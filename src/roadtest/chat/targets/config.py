@@ -1,0 +1,69 @@
+"""A `[targets.NAME]` table."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from roadtest.core.config import Section
+
+KINDS = ("python", "url", "command", "ajentify", "model")
+
+
+class MockedTool(Section):
+    description: str = ""
+    parameters: dict[str, Any] = {}
+    """A JSON Schema, or short: `{ order_id = "string" }`."""
+    result: Any = "OK"
+    """What every call returns; `{name}` in it stands for an argument."""
+
+    @property
+    def input_schema(self) -> dict[str, Any]:
+        if self.parameters.get("type") == "object":
+            return self.parameters
+        fields = {k: {"type": v} if isinstance(v, str) else v for k, v in self.parameters.items()}
+        return {"type": "object", "properties": fields, "required": list(fields)}
+
+
+class TargetConfig(Section):
+    python: str | None = None
+    """`module:callable`."""
+    url: str | None = None
+    command: list[str] | None = Field(default=None, min_length=1)
+    ajentify: str | None = None
+    """An agent's id."""
+    model: str | None = None
+    """`provider:name` or `default`. Beside `url`, the name to send."""
+
+    speaks_first: bool = False
+    timeout: float | None = Field(default=None, gt=0)
+    """Seconds for one answer. Past them the trial is FAILED."""
+    gateway: bool | None = None
+    """Route the agent's own model calls through roadtest. Unset: when recording or replaying."""
+
+    system: str = ""
+    system_file: str | None = None
+    tools: dict[str, MockedTool] = {}
+    custom_tools: bool = False
+    """Also offer the project's toolbox to a model target."""
+    max_steps: int = Field(default=12, ge=1)
+    """Rounds of tool calls in one answer."""
+
+    headers: dict[str, str] = {}
+    body: dict[str, Any] | None = None
+    """A request template, in place of OpenAI's chat shape."""
+    reply: str | None = None
+    """Where the answer lies in the response, such as `data.answers[0].text`."""
+
+    input: Literal["json", "text"] = "json"
+    """What a command reads: the whole turn, or only the user's latest message."""
+
+    @property
+    def kind(self) -> str:
+        return next(kind for kind in KINDS if getattr(self, kind))
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        given = [kind for kind in KINDS if getattr(self, kind)]
+        if len(given) != 1 and given != ["url", "model"]:
+            raise ValueError(f"give exactly one of {', '.join(KINDS)}")
+        return self

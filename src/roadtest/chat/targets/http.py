@@ -1,0 +1,79 @@
+"""An agent behind an HTTP endpoint: OpenAI's chat shape, or a request template."""
+
+import re
+from collections.abc import AsyncIterator, Sequence
+from typing import Any
+from urllib.parse import quote
+
+from roadtest.chat.targets.base import Target, fill, fill_data, latest_user_text, new_messages
+from roadtest.chat.targets.model import system_prompt
+from roadtest.core import jsonio
+from roadtest.core.errors import Failed, ProviderError
+from roadtest.models import Message
+from roadtest.models.http import JsonClient
+from roadtest.models.throttle import Throttle
+
+
+class HttpTarget(Target):
+    async def respond(self, history: Sequence[Message]) -> AsyncIterator[Message]:
+        run, config = self.trial.run, self.config
+        payload = self.payload(history)
+        values = {
+            **self.inputs.user_defined,
+            **self.inputs.prompt_args,
+            **payload,
+            "message": latest_user_text(history),
+            "conversation_id": self.context_id,
+        }
+        url = fill(self._expanded(config.url or ""), values, lambda text: quote(text, safe=""))
+        headers = {
+            name: fill(self._expanded(text), values) for name, text in config.headers.items()
+        }
+        for name, text in headers.items():
+            if re.search("auth|key|token", name, re.IGNORECASE) and len(text) >= 8:
+                run.redactor.add(name, text.split()[-1])
+        body = self._chat(payload) if config.body is None else fill_data(config.body, values)
+        client = await run.scope.open(HttpTarget, lambda: JsonClient(timeout=None))
+
+        async def post() -> bytes:
+            try:
+                return await client.fetch("POST", url, body, headers)
+            except ProviderError as error:
+                if error.http_status == 500:
+                    raise Failed(f"The agent broke: {error}") from error
+                # After anything else the agent may have acted, so the turn is not sent twice.
+                error.transient = error.http_status in (429, 503)
+                raise
+
+        try:
+            content = await run.scope.value((Throttle, config.url), lambda: Throttle(8)).call(post)
+        except ProviderError as error:
+            self.trial.faults.append(error)
+            raise
+        for message in new_messages(self._answer(content), history):
+            yield message
+
+    def _expanded(self, text: str) -> str:
+        return self.trial.run.secrets.expand(text, "A target in roadtest.toml")
+
+    def _chat(self, payload: dict[str, Any]) -> dict[str, Any]:
+        body = {key: value for key, value in payload.items() if value or key == "messages"}
+        if self.config.system or self.config.system_file:
+            system = {"role": "system", "content": system_prompt(self)}
+            body["messages"] = [system, *body["messages"]]
+        return {"model": self.config.model or "agent", **body}
+
+    def _answer(self, content: bytes) -> Any:
+        path = self.config.reply
+        try:
+            answer = jsonio.loads(content)
+        except ValueError:
+            if path or self.config.body is None:
+                raise Failed(f"The agent's answer is not JSON: {content[:200]!r}") from None
+            return content.decode(errors="replace")
+        try:
+            for key in re.findall(r"[^.\[\]$]+", path or ""):
+                answer = answer[int(key) if isinstance(answer, list) else key]
+        except (LookupError, TypeError, ValueError):
+            raise Failed(f"The agent's answer has nothing at '{path}': {content[:200]!r}") from None
+        return answer

@@ -1,0 +1,5 @@
+"""The session."""
+
+from roadtest.chat.session import TestSession
+
+__all__ = ["TestSession"]
