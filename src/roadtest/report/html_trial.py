@@ -19,7 +19,7 @@ from roadtest.core.verdict import Status, worst
 from roadtest.engine.records import Spending, TrialRecord
 from roadtest.report import text
 from roadtest.report.findings import cited
-from roadtest.report.labels import overruled_status
+from roadtest.report.labels import is_judged, overruled_status
 from roadtest.report.overview import status_of
 from roadtest.report.templating import Html, joined, part
 
@@ -152,7 +152,7 @@ class TrialHtml:
 
     def _check(self, number: int, position: int, check: CheckEvent) -> Html:
         facts = [] if check.score is None else [f"Score {check.score:g}"]
-        facts += [f"Judged by {check.judge}"] if check.judge not in ("", "none") else []
+        facts += [f"Judged by {check.judge}"] if is_judged(check) else []
         links = joined(
             part("evidence", id=self._anchor(at), number=n)
             for n, at in enumerate(cited(check, self.events), 1)

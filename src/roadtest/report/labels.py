@@ -54,6 +54,10 @@ def overruled_status(verdict: Verdict | None) -> str | None:
     return verdict.details.get(_OVERRULED) if verdict and verdict.by == PERSON else None
 
 
+def is_judged(check: CheckEvent) -> bool:
+    return check.judge not in ("", "none")
+
+
 def labelled_trials(store: Store, run: str | None = None) -> list[int]:
     query = """
         SELECT DISTINCT trial FROM verdicts JOIN trials ON trials.id = trial
@@ -95,5 +99,5 @@ def _judged(events: list[Event]) -> dict[int, CheckEvent]:
     return {
         position: event
         for position, event in enumerate(events)
-        if isinstance(event, CheckEvent) and event.judge not in ("", "none")
+        if isinstance(event, CheckEvent) and is_judged(event)
     }

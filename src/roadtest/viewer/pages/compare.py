@@ -1,0 +1,57 @@
+"""Two runs side by side, and one case in both."""
+
+from aiohttp import web
+
+from roadtest.core.errors import NothingToRun, UsageError
+from roadtest.engine.records import TrialRecord
+from roadtest.engine.store import Store, trial_record
+from roadtest.report.comparison import compare
+from roadtest.viewer.pages.trial import trial_html
+from roadtest.viewer.paging import page_of
+from roadtest.viewer.shell import render, site
+
+routes = web.RouteTableDef()
+
+_PER_PAGE = 100
+
+
+@routes.get("/compare")
+async def runs(request: web.Request) -> web.Response:
+    store = site(request).store
+    every = store.runs()
+    if len(every) < 2:
+        return render(request, "compare.html", runs=every)
+    b = store.run(request.query.get("b"))
+    earlier = [run for run in every if run.job == b.job and run.started < b.started]
+    other = (earlier or [run for run in every if run.id != b.id])[0]
+    a = store.run(request.query.get("a") or other.id)
+    values = {"runs": every, "a": a, "b": b}
+    try:
+        comparison = compare(store, a, b)
+    except NothingToRun:
+        return render(request, "compare.html", **values, comparison=None)
+    cases = [*comparison.changed, *(case for case in comparison.cases if not case.change)]
+    page = page_of(request, cases, _PER_PAGE, len(cases))
+    return render(request, "compare.html", **values, comparison=comparison, page=page)
+
+
+@routes.get("/compare/case")
+async def case(request: web.Request) -> web.Response:
+    store, name = site(request).store, request.query.get("case", "")
+    a, b = (_repeats(store, store.run(request.query.get(side)).id, name) for side in "ab")
+    # Of the repeats, show two that make the change plain.
+    fell = sum(map(_passed, b)) / len(b) <= sum(map(_passed, a)) / len(a)
+    shown = (max if fell else min)(a, key=_passed), (min if fell else max)(b, key=_passed)
+    views = [trial_html(store, trial) for trial in shown]
+    return render(request, "compare_case.html", case=name, views=views)
+
+
+def _repeats(store: Store, run: str, case: str) -> list[TrialRecord]:
+    query = "SELECT * FROM results WHERE run = ? AND case_id = ? ORDER BY repeat"
+    if not (trials := [trial_record(row) for row in store.db.rows(query, run, case)]):
+        raise UsageError(f"Run {run} has no case '{case}'.")
+    return trials
+
+
+def _passed(trial: TrialRecord) -> bool:
+    return bool(trial.status and trial.status.passed)

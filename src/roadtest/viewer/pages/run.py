@@ -1,0 +1,50 @@
+"""One run: its totals, its progress while it is live, and its trials."""
+
+from aiohttp import web
+
+from roadtest.core.verdict import Status
+from roadtest.report.html_summary import summary_html
+from roadtest.report.images import IMAGE_TYPES, image_file
+from roadtest.report.labels import overruled_status
+from roadtest.viewer import search
+from roadtest.viewer.paging import page_of
+from roadtest.viewer.shell import render, site
+
+routes = web.RouteTableDef()
+
+_PER_PAGE = 100
+
+
+@routes.get("/runs/{run}")
+async def run(request: web.Request) -> web.Response:
+    here = site(request)
+    record = here.store.run(request.match_info["run"])
+    overview, live = here.totals.overview(record), here.totals.is_live(record)
+    status, words = request.query.get("status", ""), request.query.get("q", "").strip()
+    listed = search.listed(here.store, record.id, status)
+    found = search.containing(here.store, listed, words) if words else listed
+    page = page_of(request, found, _PER_PAGE, None if words else len(listed))
+    earlier = (other for other in here.store.runs(record.job) if other.started < record.started)
+    return render(
+        request,
+        "run.html",
+        overview=overview,
+        live=live,
+        finished=overview.summary.trials - overview.summary.count(Status.BLOCKED),
+        summary=summary_html(overview, live=live),
+        page=page,
+        trials=[here.store.trial(trial) for trial in page.rows],
+        overruled=overruled_status,
+        status=status,
+        words=words,
+        previous=next(earlier, None),
+    )
+
+
+@routes.get("/runs/{run}/images/{name:.+}")
+async def image(request: web.Request) -> web.FileResponse:
+    store = site(request).store
+    folder = store.run_folder(store.run(request.match_info["run"]).id)
+    if not (path := image_file(folder, request.match_info["name"])):
+        raise web.HTTPNotFound
+    return web.FileResponse(path, headers={"Content-Type": IMAGE_TYPES[path.suffix.lower()]})

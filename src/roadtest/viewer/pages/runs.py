@@ -1,0 +1,32 @@
+"""The runs of the project, and their trend."""
+
+from aiohttp import web
+
+from roadtest.viewer.paging import page_of
+from roadtest.viewer.shell import render, site
+from roadtest.viewer.trend import trend_of
+
+routes = web.RouteTableDef()
+
+_PER_PAGE = 30
+
+
+@routes.get("/")
+async def runs(request: web.Request) -> web.Response:
+    here, job = site(request), request.query.get("job", "")
+    every = here.store.runs()
+    shown = [run for run in every if job in ("", run.job)]
+    page = page_of(request, shown, _PER_PAGE, len(shown))
+    overviews = [here.totals.overview(run) for run in page.rows]
+    # The rates of different jobs do not belong on one line.
+    alike = [overview for overview in overviews if overview.run.job == overviews[0].run.job]
+    return render(
+        request,
+        "runs.html",
+        page=page,
+        overviews=overviews,
+        live={run.id for run in page.rows if here.totals.is_live(run)},
+        trend=trend_of(alike[::-1]),
+        jobs=sorted({run.job for run in every}),
+        job=job,
+    )

@@ -1,0 +1,106 @@
+"""One trial: its transcript, its verdicts, and a person's say on them."""
+
+from urllib.parse import quote
+
+from aiohttp import web
+
+from roadtest.core.errors import UsageError
+from roadtest.core.transcript import CheckEvent
+from roadtest.core.verdict import Status
+from roadtest.engine.records import TrialRecord
+from roadtest.engine.store import Store
+from roadtest.report import labels
+from roadtest.report.html_trial import TrialHtml
+from roadtest.report.images import image_file
+from roadtest.report.templating import Html
+from roadtest.viewer import search
+from roadtest.viewer.shell import done, macro, render, run_path, site
+
+routes = web.RouteTableDef()
+
+TRIAL = r"{trial:\d{1,18}}"
+_RULINGS = (Status.PASSED, Status.FAILED, Status.UNCLEAR, Status.SKIPPED)
+_CHARACTERS = 1_000_000
+
+
+def trial_html(store: Store, trial: TrialRecord) -> TrialHtml:
+    def source(name: str) -> str | None:
+        found = image_file(store.run_folder(trial.run), name)
+        return f"{run_path(trial.run)}/images/{quote(name)}" if found else None
+
+    return TrialHtml(trial, store.events(trial.id), source, _CHARACTERS)
+
+
+@routes.get(f"/trials/{TRIAL}")
+async def trial(request: web.Request) -> web.Response:
+    here = site(request)
+    store = here.store
+    record = store.trial(int(request.match_info["trial"]))
+    marked = {label.position: label.should_pass for label in labels.labels_of(store, record.id)}
+
+    def controls(position: int, check: CheckEvent) -> Html:
+        if not (record.verdict and labels.is_judged(check)):
+            return Html()
+        return macro("mark_check", record.id, position, check, marked.get(position))
+
+    view = trial_html(store, record)
+    view.check_controls = controls
+    before, after = _neighbours(request, record)
+    repeats = "SELECT id, repeat, status FROM results WHERE run = ? AND case_id = ? ORDER BY repeat"
+    return render(
+        request,
+        "trial.html",
+        trial=record,
+        view=view,
+        verdicts=_history(store, record.id),
+        rulings=_RULINGS,
+        repeats=list(store.db.rows(repeats, record.run, record.case.id)),
+        before=before,
+        after=after,
+        live=record.started is None and here.totals.is_live(store.run(record.run)),
+    )
+
+
+@routes.post(f"/trials/{TRIAL}/verdict")
+async def overrule(request: web.Request) -> web.Response:
+    form = await request.post()
+    if (status := str(form.get("status"))) not in _RULINGS:
+        raise UsageError(f"Choose one of {', '.join(_RULINGS)}.")
+    reason = str(form.get("reason", "")).strip()
+    labels.overrule(site(request).store, int(request.match_info["trial"]), Status(status), reason)
+    return done(f"The verdict is now {status}. The earlier one is kept.")
+
+
+@routes.post(rf"/trials/{TRIAL}/checks/{{position:\d{{1,9}}}}")
+async def mark_check(request: web.Request) -> web.Response:
+    if (should := (await request.post()).get("should")) not in ("pass", "fail"):
+        raise UsageError("Say whether the check should pass or fail.")
+    trial, position = int(request.match_info["trial"]), int(request.match_info["position"])
+    labels.mark_check(site(request).store, trial, position, should == "pass")
+    return done("Saved as a label for `roadtest calibrate`.")
+
+
+def _neighbours(request: web.Request, trial: TrialRecord) -> tuple[int | None, int | None]:
+    """The trials before and after this one, in the list that led here."""
+    store, words = site(request).store, request.query.get("q", "").strip()
+    order = search.listed(store, trial.run, request.query.get("status", ""))
+    if trial.id in order:
+        place = order.index(trial.id)
+        sides = order[:place][::-1], order[place + 1 :]
+    else:  # it was overruled, and has left the list of its former status
+        sides = [t for t in order[::-1] if t < trial.id], [t for t in order if t > trial.id]
+    before, after = (
+        next(search.containing(store, side, words) if words else iter(side), None) for side in sides
+    )
+    return before, after
+
+
+def _history(store: Store, trial: int) -> list[dict[str, object]]:
+    """Newest first, without the verdicts that only carry the label of a check."""
+    query = "SELECT at, status, reason, by FROM verdicts WHERE trial = ? ORDER BY id"
+    history: list[dict[str, object]] = []
+    for row in store.db.rows(query, trial):
+        same = history and all(history[-1][key] == row[key] for key in ("status", "reason"))
+        if not (same and row["by"] == labels.PERSON):
+            history.append(dict(row))
+    return history[::-1]

@@ -1,0 +1,28 @@
+"""Each run's summary, kept until the run changes, since open pages ask every few seconds."""
+
+from roadtest.engine.claim import is_live
+from roadtest.engine.records import RunRecord
+from roadtest.engine.store import Store
+from roadtest.report.overview import Overview
+
+_STATE = "SELECT count(*), max(verdict), total(started) FROM trials WHERE run = ?"
+_KEPT = 200
+
+
+class Totals:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._known: dict[str, tuple[object, Overview]] = {}
+
+    def overview(self, run: RunRecord) -> Overview:
+        state = run, tuple(self._store.db.row(_STATE, run.id) or ())
+        known = self._known.pop(run.id, None)
+        if not known or known[0] != state:
+            known = state, Overview(self._store, run.id)
+        self._known[run.id] = known
+        if len(self._known) > _KEPT:
+            del self._known[next(iter(self._known))]
+        return known[1]
+
+    def is_live(self, run: RunRecord) -> bool:
+        return run.ended is None and is_live(self._store.run_folder(run.id))
