@@ -1,22 +1,27 @@
-"""The `ui` job: plain-language tests on a browser, a desktop or a phone."""
+"""The `ui` job: plain-language tests on a browser, a desktop or a phone.
+
+Projects with only chat tests import this too, so all but the search for files is loaded late.
+"""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from roadtest.core.case import Case, Unit
+from roadtest.core.case import Case
 from roadtest.core.config import Settings
 from roadtest.core.context import RunContext
-from roadtest.engine.store import Store
+from roadtest.ui.askui_config import with_askui_config
+from roadtest.ui.discovery import discover
+
+if TYPE_CHECKING:
+    from roadtest.engine.store import Store
+
+__all__ = ["discover", "outline", "owns", "prepare", "with_project_settings", "write_workspace"]
 
 
 def with_project_settings(settings: Settings) -> Settings:
     """Add what an AskUI project's own files say, such as where its tests are."""
-    return settings
-
-
-def discover(settings: Settings, paths: Sequence[Path]) -> list[Unit]:
-    """The UI tests in `paths` (absolute), or with none given in the plan or the tests folder."""
-    return []
+    return with_askui_config(settings)
 
 
 def owns(case: Case) -> bool:
@@ -25,15 +30,22 @@ def owns(case: Case) -> bool:
 
 def outline(case: Case) -> str:
     """The case and its steps as understood, for `--list`."""
-    raise NotImplementedError
+    from roadtest.ui.outlines import outline_of
+
+    return outline_of(case)
 
 
 async def prepare(run: RunContext, cases: Sequence[Case]) -> None:
     """Raise ConfigError for anything that would spoil every test, before any is paid for."""
+    from roadtest.ui.stage import prepare_stage
+
+    await prepare_stage(run, cases)
 
 
 def write_workspace(
-    store: Store, run: str, settings: Settings, reports: Mapping[str, Path]
+    store: "Store", run: str, settings: Settings, reports: Mapping[str, Path]
 ) -> dict[str, Path]:
     """Write AskUI's output folder, and return what to tell the user by kind."""
-    return {}
+    from roadtest.ui.workspace import write_run
+
+    return write_run(store, run, with_askui_config(settings), reports)

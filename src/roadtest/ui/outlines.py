@@ -1,0 +1,39 @@
+"""A case as `--list` shows it."""
+
+from collections.abc import Iterator
+
+from roadtest.core.case import Case
+from roadtest.report.text import plain
+from roadtest.ui.script import Script
+
+
+def outline_of(case: Case) -> str:
+    role = "" if case.role == "test" else f"  {case.role}"
+    name = f"  {case.name}" if case.name and not case.id.endswith(f"::{case.name}") else ""
+    tags = f"  [{', '.join(case.tags)}]" if case.tags else ""
+    details = (f"  {line}" for line in _details(case))
+    return plain("\n".join([f"{case.id}{name}  ({case.file}){role}{tags}", *details]))
+
+
+def _details(case: Case) -> Iterator[str]:
+    if "error" in case.data:
+        yield f"BROKEN: {case.data['error']}"
+        return
+    if "script" not in case.data:
+        yield "A model picks which of the tests below this plan means."
+        return
+    script = Script.from_json(case.data["script"])
+    if script.scanned:
+        yield "A scan: a model reads its steps when it first runs."
+    if script.skip:
+        yield f"SKIPPED: {script.skip}"
+    yield from (f"precondition: {text}" for text in script.preconditions)
+    for step in script.steps:
+        lines = [
+            *filter(None, step.action.split("\n")),
+            *(f"data: {line}" for line in step.data.splitlines()),
+            *(f"expect: {line}" for line in step.expected.splitlines()),
+        ]
+        number = f"{step.number}. "
+        yield from (f"{' ' * len(number) if n else number}{text}" for n, text in enumerate(lines))
+    yield from (f"postcondition: {text}" for text in script.postconditions)

@@ -1,0 +1,90 @@
+"""Gherkin: one case for each scenario, and for each row of an outline's examples."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from gherkin.errors import ParserError
+from gherkin.parser import Parser
+from gherkin.pickles.compiler import Compiler
+from gherkin.token_matcher import TokenMatcher
+
+from roadtest.core.errors import ConfigError
+from roadtest.core.files import read_text
+from roadtest.ui.readers import wording
+from roadtest.ui.readers.labels import reason_to_skip
+from roadtest.ui.script import Script, Step
+
+_GERMAN = re.compile(r"^\s*(?:Funktionalität|Funktion|Szenario|Angenommen|Wenn|Dann)\b", re.M)
+_STEP_IN_OTHER_CASE = re.compile(r"^\s*(given|when|then|wenn|dann) ", re.M | re.I)
+
+
+def read(path: Path) -> list[Script]:
+    return _scripts(wording.tidy(read_text(path)))
+
+
+def steps_in_scenario(text: str) -> tuple[Step, ...]:
+    """For the cell in which Xray and Zephyr export a scenario's steps."""
+    head = "Funktionalität:\nSzenario:\n" if _GERMAN.search(text) else "Feature:\nScenario:\n"
+    steps = [step for script in _scripts(head + text) for step in script.steps]
+    return tuple(Step(str(n), s.action, s.expected, s.data) for n, s in enumerate(steps, 1))
+
+
+def _scripts(text: str) -> list[Script]:
+    language = "de" if _GERMAN.search(text) and "Feature:" not in text else "en"
+    try:
+        document: Any = Parser().parse(text, TokenMatcher(language))
+    except ParserError as error:
+        cause = str(getattr(error, "errors", [error])[0])
+        cause = re.sub(r"^\((\d+):\d+\): ", r"line \1: ", cause.replace("#", ""))
+        raise ConfigError(f"it is not valid Gherkin: {cause}.") from None
+    scenarios = {node["id"]: node for node in _nodes(document.get("feature", {}))}
+    for node in scenarios.values():
+        # The parser takes such lines for a description, which would leave a step out.
+        if stray := _STEP_IN_OTHER_CASE.search(node.get("description", "")):
+            line, word = node["location"]["line"], stray[1]
+            raise ConfigError(f"below line {line}, write '{word.capitalize()}' for '{word}'.")
+    pickles = Compiler().compile({**document, "uri": ""})
+    names = Counter(pickle["name"] for pickle in pickles)
+    scripts = [_script(p, scenarios[p["astNodeIds"][0]], names[p["name"]] > 1) for p in pickles]
+    run = {pickle["astNodeIds"][0] for pickle in pickles}
+    return scripts + [
+        Script(name=node["name"], problem="the outline's Examples have no rows.")
+        for node in scenarios.values()
+        if "examples" in node and node["id"] not in run
+    ]
+
+
+def _nodes(parent: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    for child in parent.get("children", ()):
+        yield from _nodes(child["rule"]) if "rule" in child else child.values()
+
+
+def _script(pickle: Any, scenario: dict[str, Any], shares_name: bool) -> Script:
+    name = pickle["name"]
+    rows = {row["id"]: row for table in scenario["examples"] for row in table["tableBody"]}
+    if shares_name and (row := rows.get(pickle["astNodeIds"][-1])):
+        name += f" ({', '.join(cell['value'] for cell in row['cells'])})"
+    tags = tuple(dict.fromkeys(tag["name"].lstrip("@") for tag in pickle["tags"]))
+    return Script(
+        key=name,
+        name=name,
+        description=" ".join(scenario["description"].split()),
+        tags=tags,
+        steps=tuple(_step(str(n), step) for n, step in enumerate(pickle["steps"], 1)),
+        skip=reason_to_skip(*tags),
+    )
+
+
+def _step(number: str, step: dict[str, Any]) -> Step:
+    text, argument = step["text"], step.get("argument", {})
+    rows = argument.get("dataTable", {}).get("rows", ())
+    data = argument.get("docString", {}).get("content") or "\n".join(
+        " | ".join(cell["value"] for cell in row["cells"]) for row in rows
+    )
+    # People carry on with `And I click` after a `Then`.
+    if step.get("type") == "Outcome" and not wording.acts(text):
+        return Step(number, "", f"{text} {'; '.join(data.splitlines())}".strip())
+    return Step(number, text, data=data)

@@ -1,0 +1,137 @@
+"""JSON: one case, a list of cases, or an object that holds such a list."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from roadtest.core.errors import ConfigError
+from roadtest.core.files import read_text
+from roadtest.ui.readers import wording
+from roadtest.ui.readers.items import numbered, statements_in, steps_in
+from roadtest.ui.readers.labels import (
+    Part,
+    parameters_in,
+    ranked,
+    reason_to_skip,
+    squeezed,
+    tags_in,
+)
+from roadtest.ui.script import NotATest, Script, Step
+
+_LISTS = ("tests", "testcases", "cases", "scenarios", "values")
+_ALSO_ACTIONS = ("description", "content", "text", "do")
+
+
+def read(path: Path) -> list[Script]:
+    try:
+        document = json.loads(read_text(path), object_pairs_hook=_object, parse_float=str)
+    except json.JSONDecodeError as error:
+        where = f"line {error.lineno}, column {error.colno}"
+        raise ConfigError(f"it is not valid JSON: {error.msg} ({where}).") from None
+    except (RecursionError, ValueError):
+        raise ConfigError("it is nested too deeply, or holds too long a number.") from None
+    if isinstance(document, dict) and not _is_case(document):
+        document = next((v for k, v in document.items() if squeezed(k) in _LISTS), document)
+    cases = document if isinstance(document, list) else [document]
+    if not any(map(_is_case, cases)):
+        raise NotATest('it has no list of "steps".')
+    if not any(isinstance(_parts(case).get(Part.ACTION), list) for case in filter(_is_case, cases)):
+        if all(Part.NAME not in _parts(case) for case in filter(_is_case, cases)):
+            return [replace(_script({"steps": cases}), loose=True)]
+        return [replace(_script(case), loose=True) for case in cases]
+    return [_script(case) for case in cases]
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    values = dict(pairs)
+    if len(values) < len(pairs):
+        keys = [key for key, _ in pairs]
+        for key in values:
+            if keys.count(key) > 1 and ranked(key)[0] in (Part.ACTION, Part.EXPECTED):
+                raise ConfigError(f'the key "{key}" stands twice in one object. Remove one.')
+    return values
+
+
+def _is_case(value: Any) -> bool:
+    return isinstance(value, dict) and isinstance(_parts(value).get(Part.ACTION), list | str)
+
+
+def _parts(values: dict[str, Any]) -> dict[Part | None, Any]:
+    best_last = sorted(values, key=lambda key: ranked(key)[1], reverse=True)
+    return {ranked(key)[0]: values[key] for key in best_last if values[key] not in (None, "")}
+
+
+def _script(case: Any) -> Script:
+    if not isinstance(case, dict):
+        return Script(problem=f"a case must be an object, and one is {_text(case)[:40]!r}.")
+    parts = _parts(case)
+    tags = tuple(tag for text in _texts(parts.get(Part.TAGS)) for tag in tags_in(text))
+    notes = [
+        text for k, v in case.items() if ranked(k)[0] is Part.DESCRIPTION for text in _texts(v)
+    ]
+    steps = parts.get(Part.ACTION, [])
+    final = (
+        [Part.POSTCONDITIONS, Part.EXPECTED] if isinstance(steps, list) else [Part.POSTCONDITIONS]
+    )
+    script = Script(
+        key=_text(parts.get(Part.KEY)),
+        name=_text(parts.get(Part.NAME)),
+        description="\n".join(notes),
+        tags=tags,
+        preconditions=_statements(parts.get(Part.PRECONDITIONS)),
+        postconditions=tuple(text for part in final for text in _statements(parts.get(part))),
+        parameters=tuple(parameters_in(_texts(parts.get(Part.PARAMETERS)))),
+        skip=reason_to_skip(_text(parts.get(Part.STATUS)), *tags),
+    )
+    try:
+        return replace(
+            script, steps=numbered(steps_in_json(steps if isinstance(steps, list) else [case]))
+        )
+    except ConfigError as error:
+        return replace(script, problem=str(error))
+
+
+def steps_in_json(steps: list[Any]) -> list[list[Step]]:
+    return [_steps(step, number) for number, step in enumerate(steps, 1)]
+
+
+def _steps(step: Any, number: int) -> list[Step]:
+    if isinstance(step, str):
+        return steps_in(_text(step))
+    if not isinstance(step, dict):
+        raise ConfigError(f'step {number} must be text, or an object with an "action".')
+    step = step["fields"] if isinstance(step.get("fields"), dict) else step
+    parts = _parts({key: value for key, value in step.items() if not _counts(key, value)})
+    others = (value for key, value in step.items() if squeezed(key) in _ALSO_ACTIONS)
+    action = parts.get(Part.ACTION) or next(others, None)
+    # Keys such as "target" and "value" belong to the action, whatever they are called.
+    extra = {k: v for k, v in step.items() if not ranked(k)[0] and v and v is not action}
+    data = [*_texts(parts.get(Part.DATA)), *_texts(extra if action else None)]
+    lists = ("\n\n".join(_texts(value)) for value in (action, parts.get(Part.EXPECTED)))
+    if not (steps := steps_in(*lists, "\n".join(data))):
+        found = ", ".join(step) or "none"
+        raise ConfigError(f'step {number} has no "action" and no "expected". Its keys: {found}.')
+    return steps
+
+
+def _counts(key: str, value: Any) -> bool:
+    return squeezed(key) in ("step", "schritt") and str(value).isdecimal()
+
+
+def _statements(value: Any) -> tuple[str, ...]:
+    return tuple(statement for text in _texts(value) for statement in statements_in(text))
+
+
+def _texts(value: Any) -> list[str]:
+    if isinstance(value, dict) and "raw" not in value:
+        return [f"{key}: {_text(item)}" for key, item in value.items()]
+    return list(filter(None, map(_text, value if isinstance(value, list) else [value])))
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict) and "raw" in value:  # Xray's rich text
+        value = value["raw"]
+    if isinstance(value, list | dict | bool):
+        return json.dumps(value, ensure_ascii=False)
+    return "" if value is None else wording.tidy(str(value)).replace("\r\n", "\n").strip()

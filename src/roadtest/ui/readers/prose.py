@@ -1,0 +1,271 @@
+"""Markdown and plain text."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from roadtest.core.errors import ConfigError
+from roadtest.core.files import read_text
+from roadtest.ui.readers import wording
+from roadtest.ui.readers.columns import Row, has_header
+from roadtest.ui.readers.items import MARKER, labelled, numbered, statements_in, steps_in
+from roadtest.ui.readers.labels import Part, parameters_in, part_of, reason_to_skip, tags_in
+from roadtest.ui.readers.sections import CASE_TITLE, Section, sections_in
+from roadtest.ui.readers.table import scripts_in_table
+from roadtest.ui.script import Script, Step
+
+_FRONT_MATTER = re.compile(r"\A\s*---\s*?\n(.*?\n)(?:---|\.\.\.) *(?:\n|\Z)", re.DOTALL)
+_COMMENT = re.compile(r"<!--(.*?)(-->|\Z)", re.DOTALL)
+_ESCAPE = re.compile(r"\\([-_*.#!>\[\]()+])|\\$", re.MULTILINE)
+_TABLE = re.compile(r"^.*\|.*\n *\|? *:?-+:? *\|[-|: ]*$(?:\n.*\|.*)*", re.MULTILINE)
+_PARAMETERS = re.compile(r"^(?:#+ *)?\**parameters?\**:\** *(.*)$", re.IGNORECASE | re.MULTILINE)
+_CHORES = re.compile(r"set ?-?up|clean ?-?up|tear ?-?down|vorbereitung|aufräumen", re.IGNORECASE)
+_FACTS = (
+    Part.KEY, Part.NAME, Part.TAGS, Part.STATUS, Part.PLATFORMS, Part.BOOKKEEPING, Part.DATA,
+)  # fmt: skip
+_ANYWHERE = (Part.DESCRIPTION, Part.PRECONDITIONS, Part.POSTCONDITIONS)
+
+
+def read(path: Path) -> list[Script]:
+    return scripts_in_prose(read_text(path), markdown=path.suffix.lower() != ".txt")
+
+
+def scripts_in_prose(text: str, *, markdown: bool = False) -> list[Script]:
+    shared = _Draft()
+    text = shared.take_comments(shared.take_front_matter(wording.tidy(text)))
+    if declared := _PARAMETERS.search(text):
+        shared.facts[Part.PARAMETERS].append(declared[1])
+        text = text[: declared.start()] + text[declared.end() :]
+    if markdown:
+        text = _ESCAPE.sub(lambda match: match[1] or "", text)
+    above, *cases = _cases(sections_in(text))
+    shared.take(above)
+    if not cases:
+        return [shared.script(), *shared.tabled] if shared.has_steps else shared.tabled
+    scripts = []
+    for sections in cases:
+        draft = shared.inherited()
+        draft.take(sections)
+        scripts += [draft.script()] if draft.has_steps or not draft.tabled else []
+        scripts += draft.tabled
+    return scripts
+
+
+def _cases(sections: list[Section]) -> list[list[Section]]:
+    """What all cases share, and then each case; or only the first, where there is one case."""
+    for level in sorted({section.level for section in sections[1:]}):
+        heads = [n for n, s in enumerate(sections) if s.level == level and s.part is None]
+        spans = [sections[a:b] for a, b in zip(heads, [*heads[1:], None], strict=False)]
+        starts = [n for n, span in zip(heads, spans, strict=True) if _is_case(span)]
+        if len(starts) > 1:
+            return [sections[a:b] for a, b in zip([0, *starts], [*starts, None], strict=True)]
+    return [sections]
+
+
+def _is_case(span: list[Section]) -> bool:
+    if _CHORES.fullmatch(span[0].title):
+        return False
+    own_steps = any(s.part is Part.ACTION and s.level > span[0].level for s in span[1:])
+    return own_steps or bool(CASE_TITLE.fullmatch(span[0].title))
+
+
+@dataclass
+class _Draft:
+    facts: dict[Part, list[str]] = field(default_factory=lambda: {part: [] for part in Part})
+    blocks: list[list[Step]] = field(default_factory=list)
+    tabled: list[Script] = field(default_factory=list)
+    """Cases in a table that has ids or names of its own."""
+    marked: bool = False
+    by_step: bool = False
+    _open: dict[Part, str] = field(default_factory=dict)
+    """The actions, data and expectations of the block that is being read."""
+
+    @property
+    def has_steps(self) -> bool:
+        return any(self.blocks) or bool(self.facts[Part.POSTCONDITIONS])
+
+    def inherited(self) -> "_Draft":
+        facts = {p: [] if p in (Part.KEY, Part.NAME) else [*v] for p, v in self.facts.items()}
+        if self.marked:
+            return _Draft(facts, [*self.blocks], marked=True)
+        facts[Part.DESCRIPTION] += [step.action for block in self.blocks for step in block]
+        return _Draft(facts)
+
+    def take_front_matter(self, text: str) -> str:
+        if not (match := _FRONT_MATTER.match(text)):
+            return text
+        import yaml
+
+        try:
+            # Every value stays text: an id of 010 is no octal number.
+            values: Any = yaml.load(match[1], yaml.BaseLoader)
+        except (yaml.YAMLError, RecursionError) as error:
+            cause = " ".join(str(error).replace('in "<unicode string>", ', "at ").split())
+            raise ConfigError(f"the lines between --- are not valid YAML: {cause}") from None
+        if not isinstance(values, dict):
+            return text
+        for name, value in sorted(values.items(), key=lambda pair: pair[0] != "key"):
+            if (part := part_of(name)) in (*_FACTS, *_ANYWHERE, Part.PARAMETERS):
+                listed = value if isinstance(value, list) else [value]
+                self.facts[part] += [v for v in listed if isinstance(v, str) and v != "null"]
+        return text[match.end() :]
+
+    def take_comments(self, text: str) -> str:
+        def keep(match: re.Match[str]) -> str:
+            if not match[2]:
+                line = text.count("\n", 0, match.start()) + 1
+                raise ConfigError(f"the comment in line {line} has no end. Add -->.")
+            self.facts[Part.DESCRIPTION].append(match[1].strip())
+            return ""
+
+        return wording.replace_unquoted(_COMMENT, keep, text) if "<!--" in text else text
+
+    def take(self, sections: list[Section]) -> None:
+        has_steps_heading = any(section.part is Part.ACTION for section in sections)
+        self.marked |= has_steps_heading
+        self._take_plain_title(sections)
+        outer = Section()
+        for section in sections:
+            is_title = section.level > 0 and not section.part and not self._began(outer)
+            if is_title:
+                self._name(section.title)
+            if section.part or section.level <= outer.level or not outer.part:
+                outer = section
+            part = Part.ACTION if _CHORES.fullmatch(section.title) else section.part or outer.part
+            self._take_section(section, part, has_steps_heading)
+        self._close_block()
+
+    def _began(self, outer: Section) -> bool:
+        return bool(outer.level or self._open or self.blocks) and bool(
+            self.facts[Part.NAME] or outer.part
+        )
+
+    def _take_plain_title(self, sections: list[Section]) -> None:
+        """Text files and PDFs have no mark for their title."""
+        lines = [line for line in sections[0].lines if line.strip()]
+        if not lines or sections[0].level or MARKER.match(first := lines[0]) or labelled(first)[0]:
+            return
+        is_sentence = first.endswith((".", ":")) or re.search(r'["“„|/\[{]', first)
+        has_list = len(sections) > 1 or any(map(MARKER.match, lines))
+        stands_apart = "" in sections[0].text.split("\n")[1:2] and not wording.instructs(first)
+        if not is_sentence and (has_list or stands_apart):
+            self._name(wording.without_markup(first))
+            sections[0].lines.remove(first)
+
+    def _name(self, title: str) -> None:
+        match = CASE_TITLE.fullmatch(title)
+        self.facts[Part.KEY] += [match["key"]] if match and match["key"] else []
+        self.facts[Part.NAME].append((match and match["name"]) or title)
+
+    def _take_section(self, section: Section, part: Part | None, has_steps_heading: bool) -> None:
+        text = self._take_facts(section.text, part)
+        if part in (Part.EXPECTED, Part.DATA) and self._open:
+            self._open[part] = f"{self._open.get(part, '')}\n{text}"
+        elif part in (Part.PRECONDITIONS, Part.POSTCONDITIONS, Part.EXPECTED):
+            wanted = Part.POSTCONDITIONS if part is Part.EXPECTED else part
+            self.facts[wanted] += statements_in(text)
+        elif part is Part.TAGS:
+            self.facts[part] += statements_in(text)
+        elif part is Part.ACTION:
+            self.by_step |= section.is_step
+            titled = section.is_step and _is_action(section.title, text)
+            self._take_steps(f"{section.title}\n\n{text}" if titled else text)
+        elif part is None:
+            self._take_unlabelled(section.title, text, has_steps_heading)
+        elif text:
+            self.facts[Part.DESCRIPTION].append(f"{section.title}: {text}")
+
+    def _take_facts(self, text: str, within: Part | None) -> str:
+        """Takes out lines such as `Tags: smoke`, and remarks."""
+        kept: list[str] = []
+        for line in text.split("\n"):
+            marker = MARKER.match(line)
+            bare = wording.without_markup(line[marker.end() :] if marker else line)
+            part, value = labelled(bare)
+            in_list = line.startswith("  ") or bool(marker and marker["number"])
+            heads = not within and not self._open and not any(map(MARKER.match, kept))
+            if line.startswith(">") and not labelled(bare.lstrip("> "))[0]:
+                self.facts[Part.DESCRIPTION].append(bare.lstrip("> "))
+            elif part and value and not in_list and part in (*_ANYWHERE, *_FACTS * heads):
+                self.facts[part] += statements_in(value) if part in _ANYWHERE else [value]
+            else:
+                kept.append(line.removeprefix(">"))
+        return "\n".join(kept).strip("\n")
+
+    def _take_unlabelled(self, title: str, text: str, has_steps_heading: bool) -> None:
+        """Whatever may be a step or a check is one: leaving it out could make a false pass."""
+        lines = text.split("\n")
+        for n, line in enumerate(lines):
+            marker = MARKER.match(line)
+            bare = wording.without_markup(line[marker.end() :] if marker else line)
+            counted = bool(marker and (marker["number"] or marker["step"]))
+            no_list = not any(map(MARKER.match, lines)) and not _TABLE.search(text)
+            if has_steps_heading:
+                starts = counted or bool(self._open and wording.instructs(bare))
+            else:
+                quotes = wording.instructs(bare) and bool(re.search(r'["“„/]', bare))
+                starts = bool(marker or quotes or (no_list and bare))
+            if starts or (("|" in line) and _is_step_table("\n".join(lines[n:]))):
+                self.marked |= "|" in line
+                self.facts[Part.DESCRIPTION].append("\n".join(lines[:n]).strip())
+                self._take_steps("\n".join(lines[n:]))
+                return
+        self.facts[Part.DESCRIPTION].append(text)
+
+    def _take_steps(self, text: str) -> None:
+        self._close_block()
+        while match := next((m for m in _TABLE.finditer(text) if _is_step_table(m[0])), None):
+            self.blocks.append(steps_in(text[: match.start()]))
+            text = text[match.end() :]
+            scripts = scripts_in_table(_rows(match[0]))
+            if len(scripts) == 1 and not scripts[0].key and not scripts[0].problem:
+                self.blocks.append(list(scripts[0].steps))
+                self.facts[Part.PRECONDITIONS] += scripts[0].preconditions
+                self.facts[Part.POSTCONDITIONS] += scripts[0].postconditions
+            else:
+                self.tabled += scripts
+        self._open = {Part.ACTION: text}
+
+    def _close_block(self) -> None:
+        if self._open:
+            parts = (self._open.get(part, "") for part in (Part.ACTION, Part.EXPECTED, Part.DATA))
+            self.blocks.append(steps_in(*parts))
+        self._open = {}
+
+    def script(self) -> Script:
+        facts = self.facts
+        tags = tuple(dict.fromkeys(tag for text in facts[Part.TAGS] for tag in tags_in(text)))
+        blocks = self.blocks if self.by_step else [[s for block in self.blocks for s in block]]
+        return Script(
+            key=next(iter(facts[Part.KEY]), ""),
+            name=next(iter(facts[Part.NAME]), ""),
+            description="\n".join(filter(None, facts[Part.DESCRIPTION] + facts[Part.DATA])),
+            tags=tags,
+            preconditions=tuple(facts[Part.PRECONDITIONS]),
+            steps=numbered(blocks),
+            postconditions=tuple(facts[Part.POSTCONDITIONS]),
+            platforms=tuple(tag for text in facts[Part.PLATFORMS] for tag in tags_in(text)),
+            skip=reason_to_skip(*facts[Part.STATUS], *tags),
+            parameters=tuple(parameters_in(facts[Part.PARAMETERS])),
+            loose=not self.marked,
+        )
+
+
+def _is_action(title: str, body: str) -> bool:
+    """`Step 1: Sign in` above a list of actions only names them; above none, it is the action."""
+    return bool(wording.QUOTED.search(title)) or not any(step.action for step in steps_in(body))
+
+
+def _is_step_table(text: str) -> bool:
+    match = _TABLE.match(text)
+    return bool(match and has_header(_rows(match[0])[:1]))
+
+
+def _rows(table: str) -> list[Row]:
+    head, _, *body = table.split("\n")
+    rows = [
+        re.split(r"(?<!\\)\|", line.strip().removeprefix("|").removesuffix("|"))
+        for line in (head, *body)
+    ]
+    return [Row(n, [c.replace("\\|", "|") for c in cells]) for n, cells in enumerate(rows, 1)]

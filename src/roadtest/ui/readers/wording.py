@@ -1,0 +1,130 @@
+"""Single lines of a test: their markup, their quotes, and whether they act or check."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Callable
+
+QUOTED = re.compile(
+    r'"[^"\n]{0,4000}"|“[^“”\n]*”|„[^„“”"\n]*[“”"]|«[^«»\n]*»|»[^«»\n]*«|`[^`\n]{0,4000}`'
+    r"|(?<!\w)['‘][^'‘’\n]{0,4000}['’](?!\w)"
+)
+
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u2060\ufeff\u00ad\u200e\u200f")) | dict.fromkeys(
+    map(ord, "\u00a0\u202f\u2007\u2009"), " "
+)
+_LEAD = r"(?:(?:and|then|when|given|please|now|first|next|finally|und|dann|i|ich|the user),? )*"
+_ACTS = re.compile(
+    _LEAD + r"(?:open|go|visit|navigate|browse|click|double-click|right-click|tap|press|hit|type"
+    r"|enter|fill|select|choose|pick|tick|untick|uncheck|attach|upload|download|drag|drop|hover"
+    r"|scroll|swipe|accept|dismiss|submit|search|log ?(?:in|out)|sign ?(?:in|out|up)|close|wait"
+    r"|reload|refresh|switch|launch|start|use|run|call|add|remove|delete|create|save|set|clear"
+    r"|öffne|gehe|besuche|navigiere|klicke?|tippe|drücke|gib|gebe|trage|fülle|wähle|hake"
+    r"|aktiviere|bestätige|akzeptiere|schließe|warte|melde|scrolle|lade|ziehe|suche|verwende"
+    r"|(?:öffnen|klicken|geben|wählen|drücken|gehen) sie)(?![\w-])",
+    re.IGNORECASE,
+)
+_CHECKS = re.compile(
+    _LEAD + r"(?:expect|verify|assert|ensure|make sure|check (?:that|if|whether)|confirm that"
+    r"|should|(?:you|we) should|erwarte|(?:über)?prüfe|stelle sicher)\b",
+    re.IGNORECASE,
+)
+_DASH = re.compile(
+    r" (?:-{1,2}|–|-{1,2}>|=>|→) | ?— ?|[ ,;(](?=(?:expected(?: result)?|erwartet):)", re.IGNORECASE
+)
+_EXPECTED = re.compile(r"(?:expected(?: results?)?|erwartet(?:es ergebnis)?): *", re.IGNORECASE)
+_EMPHASIS = re.compile(r"(?<![\w*])\*{2,3}(?=[^\s*])|(?<=[^\s*])\*{2,3}(?![\w*])")
+_ITALIC = re.compile(r"(?<![^\s(])\*([^\s*](?:[^*\n]{0,200}[^\s*])?)\*(?![^\s.,:;)])")
+_LINK = re.compile(r"\[([^\[\]\n]*)\]\((https?://[^\s()]+|/[^\s()]*)\)|<(https?://[^\s<>]+)>")
+_TAG = re.compile(r"<(/?)(p|br|div|ol|ul|li|strong|em|b|i|u|span|a|code)(?:\s[^<>]*|/)?>", re.I)
+
+
+def tidy(text: str) -> str:
+    """Without the characters that editors and exports leave, and that nobody sees."""
+    return unicodedata.normalize("NFC", text.translate(_INVISIBLE))
+
+
+def masked(text: str) -> str:
+    """The same length, with what stands between quotes blanked, to search only around them."""
+    return QUOTED.sub(lambda match: f'"{"x" * (len(match[0]) - 2)}"', text)
+
+
+def replace_unquoted(
+    pattern: re.Pattern[str], new: Callable[[re.Match[str]], str], text: str
+) -> str:
+    """Quoted text is typed or looked for as it stands, so it is never taken for markup."""
+    pieces, end = [], 0
+    for found in pattern.finditer(masked(text)):
+        if match := pattern.match(text, found.start()):
+            pieces += [text[end : match.start()], new(match)]
+            end = max(end, match.end())
+    return "".join([*pieces, text[end:]])
+
+
+def acts(line: str) -> bool:
+    return bool(_ACTS.match(line))
+
+
+def checks(line: str) -> bool:
+    return bool(_CHECKS.match(line))
+
+
+def instructs(line: str) -> bool:
+    return acts(line) or checks(line)
+
+
+def without_markup(line: str) -> str:
+    line = replace_unquoted(_EMPHASIS, lambda _: "", line)
+    line = replace_unquoted(_ITALIC, lambda match: match[1], line)
+    line = replace_unquoted(_LINK, _link, line)
+    return QUOTED.sub(_code_as_quote, line).strip()
+
+
+def _link(match: re.Match[str]) -> str:
+    return match[3] or (match[2] if match[1] in ("", match[2]) else f"{match[1]} ({match[2]})")
+
+
+def _code_as_quote(match: re.Match[str]) -> str:
+    if not match[0].startswith("`"):
+        return match[0]
+    code, line = match[0][1:-1], match.string
+    bare = (
+        '"' in code
+        or re.fullmatch(r"\{\w+\}|[\w -]+\[.*\]", code)
+        or line[: match.start()].casefold().endswith(("press ", "drücke "))
+        or line[match.end() :].casefold().startswith((" tool", " procedure"))
+    )
+    return code if bare else f'"{code}"'
+
+
+def without_html(text: str) -> str:
+    """Test-management tools export their rich text as HTML."""
+    counts: list[int | None] = []
+
+    def plain(match: re.Match[str]) -> str:
+        closes, tag = match[1], match[2].lower()
+        if tag in ("ol", "ul"):
+            counts[:] = counts[:-1] if closes else [*counts, 0 if tag == "ol" else None]
+        elif tag == "li" and not closes:
+            indent = "   " * (len(counts) - 1)
+            if not counts or counts[-1] is None:
+                return f"\n{indent}- "
+            counts[-1] += 1
+            return f"\n{indent}{counts[-1]}. "
+        return "\n" if tag == "br" or (closes and tag in ("p", "div")) else ""
+
+    stripped = replace_unquoted(_TAG, plain, text)
+    return text if stripped == text else tidy(html.unescape(stripped))
+
+
+def split_expectation(line: str) -> tuple[str, str]:
+    """An action, and what follows it after a dash."""
+    hidden = re.sub(r"\[[^\[\]]*\]", lambda match: "x" * len(match[0]), masked(line))
+    for dash in _DASH.finditer(hidden):
+        action, rest = line[: dash.start()].rstrip(" ,;"), line[dash.end() :].strip()
+        subtracts = action[-1:].isdigit() and re.match(r"[\d.,]+(?:$| [^a-z]| and\b| into\b)", rest)
+        if action and rest and not subtracts and not re.match(r"(?:and )?(?:then|dann) ", rest):
+            rest = rest.removesuffix(")") if dash[0] == "(" else rest
+            label = _EXPECTED.match(rest)
+            return action, rest[label.end() :] if label else rest
+    return line, ""

@@ -1,0 +1,63 @@
+"""The [ui] table of roadtest.toml."""
+
+from typing import Literal
+
+from pydantic import Field, PositiveInt, field_validator
+
+from roadtest.core.config import Section, Settings
+
+Browser = Literal["chromium", "chrome", "edge", "firefox", "webkit"]
+REPORTERS = ("html", "md", "junit", "json")
+
+
+class UiSettings(Section):
+    browser: Browser | None = None
+    """This and the next five win over a profile of devices.json."""
+    headless: bool | None = None
+    viewport: tuple[PositiveInt, PositiveInt] | None = None
+    locale: str | None = None
+    login: str | None = None
+    """A saved login that every test starts with: its name, or a storage state file."""
+    ignore_https_errors: bool | None = None
+    trace: bool = False
+
+    serve: str | list[str] = ""
+    """A command that starts the application. `{port}` is a free port, `{python}` our Python."""
+    serve_timeout: float = Field(default=60, gt=0)
+    env_file: str | None = None
+    """Variables that apply where neither the environment nor .env sets them."""
+
+    parallel: bool | list[str] = False
+    """All tests may run at once, or those below these folders."""
+    keep_browser: bool = False
+    """The tests of a suite go on in one browser, and not each in a copy of the setup's."""
+    preconditions: Literal["check", "assume"] = "check"
+    ignore: list[str] = []
+    """Patterns of files in the tests folder that are no tests."""
+
+    wait: float = Field(default=5, gt=0)
+    """Seconds that a step waits for its target or its text."""
+    step_turns: int = Field(default=15, ge=1)
+    """Model calls for one step."""
+    step_timeout: float = Field(default=300, gt=0)
+    """Seconds for one step that the model carries out."""
+    replays: str = "replays"
+
+    output: str = "agent_workspace"
+    """Where AskUI's output goes. Empty, there is none."""
+    reporter: list[Literal["html", "md", "junit", "json"]] = ["html", "md"]
+
+    plan: str | None = None
+    surface: str | None = None
+    """A kind of device, where no profile is named."""
+    config: str | None = None
+    """A file in the place of askui.json."""
+
+    @field_validator("viewport", mode="before")
+    @classmethod
+    def _from_text(cls, value: object) -> object:
+        return value.lower().replace("×", "x").split("x") if isinstance(value, str) else value
+
+
+def ui_settings_of(settings: Settings) -> UiSettings:
+    return settings.section("ui", UiSettings)
