@@ -1,0 +1,64 @@
+"""A line of `{"case", "repeat", "status", "messages"}`, or one of tau-bench's results."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from roadtest.core.config import did_you_mean
+from roadtest.core.transcript import Event, MessageEvent, ToolCallEvent, ToolResultEvent
+from roadtest.models import openai_wire
+from roadtest.report.interchange.entry import Entry
+
+_OTHER_TOOL_PARTS = ("tool_use", "tool_result")
+
+
+def read_line(data: dict[str, Any]) -> Entry:
+    """Raises ValueError with the reason."""
+    fields = {key.strip().lower(): value for key, value in data.items()}
+    if "case" not in fields and {"task_id", "reward"} <= fields.keys():
+        fields = _from_tau_bench(fields)
+    if "case" not in fields:
+        raise ValueError(f'"case" is missing{did_you_mean("case", list(fields))}')
+    messages = fields.get("messages")
+    if not isinstance(messages, list | None):
+        raise ValueError('"messages" must be a list of OpenAI chat messages')
+    events: list[Event] = []
+    for number, message in enumerate(messages or (), 1):
+        try:
+            events += _events(message)
+        except ValueError as error:
+            raise ValueError(f"message {number}: {error}") from None
+    return Entry.of(fields, events)
+
+
+def _from_tau_bench(fields: dict[str, Any]) -> dict[str, Any]:
+    if type(reward := fields["reward"]) not in (int, float) or not 0 <= reward <= 1:
+        raise ValueError(f'"reward" must be a number from 0 to 1, not {reward!r:.60}')
+    return {
+        "case": fields["task_id"],
+        "repeat": fields.get("trial"),
+        "status": "PASSED" if math.isclose(reward, 1, abs_tol=1e-6) else "FAILED",
+        "reason": f"The reward was {reward:g}.",
+        "score": reward,
+        "messages": fields.get("messages", fields.get("traj")),
+    }
+
+
+def _events(data: Any) -> Iterator[Event]:
+    message = openai_wire.decode_message(data)
+    parts = data["content"] if isinstance(data.get("content"), list) else ()
+    if data.get("function_call") or (
+        message.role != "tool" and any(part["type"] in _OTHER_TOOL_PARTS for part in parts)
+    ):
+        raise ValueError(
+            'tool calls must be given as OpenAI\'s "tool_calls", or they would be lost'
+        )
+    if message.role == "tool":
+        yield ToolResultEvent(message.call_id, message.text)
+    elif message.role != "assistant":
+        yield MessageEvent(message.role, message.text)
+    elif message.text or not message.tool_calls:
+        yield MessageEvent("agent", message.text)
+    for call in message.tool_calls:
+        arguments = call.arguments if call.malformed is None else {"malformed": call.malformed}
+        yield ToolCallEvent(call.id, call.name, arguments)
