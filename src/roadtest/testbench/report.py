@@ -1,0 +1,110 @@
+"""A JSON report: the zip that TestBench exports. It is read in memory, never unpacked."""
+
+import io
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import PurePosixPath, PureWindowsPath
+from typing import Any
+
+from roadtest.core import jsonio
+from roadtest.core.errors import ConfigError
+from roadtest.core.files import decode
+from roadtest.core.limits import MB
+from roadtest.testbench.tree import Json
+
+UNPACKED_BYTES = 2048 * MB
+ENTRY_BYTES = 64 * MB
+ENTRIES = 200_000
+
+_TREES = ("cycle_structure.json", "tov_structure.json")
+_DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError)
+
+
+class BadReport(ConfigError):
+    pass
+
+
+@dataclass(frozen=True)
+class SetFiles:
+    """A test case set's file, and those of its test cases by unique ID."""
+
+    details: Json
+    cases: dict[str, Json]
+
+
+class Archive:
+    """A zip of JSON files, within limits. Any thread may read from it."""
+
+    def __init__(self, content: bytes, name: str) -> None:
+        self.name = name
+        try:
+            self._zip = zipfile.ZipFile(io.BytesIO(content))
+        except (*_DAMAGED, ValueError):
+            raise BadReport(f"{name} is not a zip file. Export a JSON report again.") from None
+        entries = self._zip.infolist()
+        if len(entries) > ENTRIES or sum(e.file_size for e in entries) > UNPACKED_BYTES:
+            raise BadReport(
+                f"{name} unpacks to more than {UNPACKED_BYTES // MB} MB or {ENTRIES:,} files. "
+                "Select fewer test case sets."
+            )
+        self._entries: dict[str, zipfile.ZipInfo] = {}
+        for entry in entries:
+            path = PurePosixPath(entry.filename.replace("\\", "/"))
+            if ".." in path.parts or PureWindowsPath(entry.filename).anchor:
+                raise BadReport(f"{name} has an entry outside its own folder: {entry.filename!r}.")
+            # By name alone, since people unpack a report and zip its folder again.
+            self._entries.setdefault(path.name, entry)
+
+    def __contains__(self, file: str) -> bool:
+        return file in self._entries
+
+    def read(self, file: str) -> Any:
+        if not (entry := self._entries.get(file)):
+            raise BadReport(f"{self.name} lacks {file}. Export the report again.")
+        if entry.file_size > ENTRY_BYTES:
+            raise BadReport(f"{file} in {self.name} is over the limit of {ENTRY_BYTES // MB} MB.")
+        try:
+            with self._zip.open(entry) as stream:
+                return jsonio.loads(decode(stream.read(ENTRY_BYTES)))
+        except (*_DAMAGED, ValueError) as error:
+            raise BadReport(f"{file} in {self.name} cannot be read: {error}.") from None
+
+
+class Report(Archive):
+    def __init__(self, content: bytes, name: str) -> None:
+        super().__init__(content, name)
+        if not (file := next((tree for tree in _TREES if tree in self), None)):
+            raise BadReport(
+                f"{name} has neither {' nor '.join(_TREES)}. "
+                "Export it from TestBench as a JSON report, not as XML."
+            )
+        self.is_cycle = file == _TREES[0]
+        try:
+            tree = self.read(file)
+            self.nodes: list[Json] = [node for node in (tree.get("root"), *tree["nodes"]) if node]
+            self.set_uids: list[str] = [
+                node["base"]["uniqueID"]
+                for node in self.nodes
+                if node["elementType"] == "TestCaseSetNode"
+            ]
+        except (KeyError, TypeError, AttributeError) as error:
+            raise BadReport(f"{file} in {name} is not a test structure ({error!r}).") from None
+
+    def set_files(self, uid: str) -> SetFiles:
+        """Without the test cases that a filter left out."""
+        details = self.read(f"{uid}.json")
+        try:
+            uids = [case["uniqueID"] for case in details["testCases"]]
+        except (KeyError, TypeError):
+            raise BadReport(f"{uid}.json in {self.name} is not a test case set.") from None
+        return SetFiles(details, {u: self.read(f"{u}.json") for u in uids if f"{u}.json" in self})
+
+
+def zipped(files: dict[str, Any]) -> bytes:
+    """A zip of JSON files, by file name."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, value in files.items():
+            archive.writestr(name, jsonio.dumps(value))
+    return buffer.getvalue()
