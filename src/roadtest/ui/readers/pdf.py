@@ -24,13 +24,17 @@ logging.getLogger("pypdf").setLevel(logging.ERROR)
 
 
 def read(path: Path) -> list[Script]:
+    if text := text_of(path):
+        return scripts_in_prose(text)
     with _opened(path) as pdf:
-        pages = [
-            page.extract_text(extraction_mode="layout") for page in pdf.pages if "/Contents" in page
-        ]
-        if not "".join(pages).strip() and any(len(page.images) for page in pdf.pages):
-            return [Script(scanned=True)]
-    return scripts_in_prose(_joined(pages).translate(_LIGATURES))
+        return [Script(scanned=True)] if any(len(page.images) for page in pdf.pages) else []
+
+
+def text_of(path: Path) -> str:
+    with _opened(path) as pdf:
+        written = (page for page in pdf.pages if "/Contents" in page)
+        pages = [page.extract_text(extraction_mode="layout") for page in written]
+    return _joined(pages).translate(_LIGATURES)
 
 
 def page_images(path: Path) -> list[bytes]:

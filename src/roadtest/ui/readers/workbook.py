@@ -20,16 +20,7 @@ _UNPACKED_BYTES = 10 * limits.FILE_BYTES
 
 
 def read(path: Path) -> list[Script]:
-    content = io.BytesIO(read_bytes(path))
-    try:
-        sheets = _sheets(content)
-    except ConfigError:
-        raise
-    except Exception as error:  # openpyxl lets through whatever its XML and ZIP readers raise
-        raise ConfigError(
-            f"it is not an Excel workbook, or is damaged or has a password ({error}). "
-            "Save it again as .xlsx."
-        ) from error
+    sheets = _opened(path)
     with_steps = {name: rows for name, rows in sheets.items() if has_header(rows)}
     if len(with_steps) < 2:
         return scripts_in_table(next(iter((with_steps or sheets).values()), []))
@@ -38,6 +29,24 @@ def read(path: Path) -> list[Script]:
         for name, rows in with_steps.items()
         for script in scripts_in_table(rows)
     ]
+
+
+def text_of(path: Path) -> str:
+    rows = (row for sheet in _opened(path).values() for row in sheet)
+    return "\n".join(" | ".join(filter(None, row.cells)) for row in rows)
+
+
+def _opened(path: Path) -> dict[str, list[Row]]:
+    content = io.BytesIO(read_bytes(path))
+    try:
+        return _sheets(content)
+    except ConfigError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever its XML and ZIP readers raise
+        raise ConfigError(
+            f"it is not an Excel workbook, or is damaged or has a password ({error}). "
+            "Save it again as .xlsx."
+        ) from error
 
 
 def _sheets(content: io.BytesIO) -> dict[str, list[Row]]:

@@ -1,0 +1,4 @@
+version: 1
+tests:
+  - tests/sign_in/
+  - tests/shop/checkout.md

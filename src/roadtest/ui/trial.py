@@ -1,0 +1,97 @@
+"""One UI case from start to verdict: preconditions, steps, postconditions."""
+
+import hashlib
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from roadtest.core.context import TrialContext
+from roadtest.core.errors import Broken, Skipped
+from roadtest.core.verdict import Verdict
+from roadtest.driver import Driver, Limits
+from roadtest.tools import toolbox_for
+from roadtest.ui import phrasing
+from roadtest.ui.guidance import guidance_for
+from roadtest.ui.picking import skip_unless_picked
+from roadtest.ui.profiles import kind_of
+from roadtest.ui.screens import device_for, hand_over, scratchpad_for
+from roadtest.ui.script import Script
+from roadtest.ui.stage import Stage, stage_for
+
+
+async def run_case(trial: TrialContext) -> Verdict:
+    run, case = trial.run, trial.case
+    stage = await stage_for(run, case)
+    script = await _script(trial, stage)
+    folder, top = (run.settings.root / case.file).parent, run.settings.root / case.data["top"]
+    guidance = guidance_for(run, folder, top, stage.profile.prompt, script.description)
+    opens_page = not script.preconditions and phrasing.opens_page(script.steps)
+    device = await device_for(trial, stage, opens_page=opens_page)
+    driver = Driver(
+        device,
+        toolbox=await toolbox_for(run, device),
+        guidance=guidance,
+        replay=_replay_file(trial, stage) if run.settings.cache else None,
+        folders=[folder, folder / "fixtures", top / "fixtures"],
+        notes=scratchpad_for(trial),
+        limits=Limits(wait=stage.ui.wait, turns=stage.ui.step_turns, seconds=stage.ui.step_timeout),
+    )
+    await _carry_out(driver, script)
+    verdict = driver.finish(needs_check=case.role == "test")
+    if case.role == "setup" and verdict.status.passed:
+        await hand_over(trial, stage, device)
+    return verdict
+
+
+async def _script(trial: TrialContext, stage: Stage) -> Script:
+    """Raises where the case is not to be run at all."""
+    skip_unless_picked(trial)
+    script = Script.from_json(trial.case.data["script"])
+    if script.skip:
+        raise Skipped(script.skip)
+    if error := trial.case.data.get("error"):
+        raise Broken(error)
+    if script.scanned:
+        from roadtest.ui.scans import read_scan
+
+        script = await read_scan(trial)
+    platforms = ", ".join(script.platforms)
+    if len(script.platforms) > 1:
+        raise Broken(f"It needs several devices ({platforms}), and a run has one. Split the test.")
+    if platforms and kind_of(platforms) not in (None, stage.profile.kind):
+        raise Skipped(f"It is written for {platforms}, and this run is on {stage.profile.kind}.")
+    if stage.ui.preconditions == "assume" and script.preconditions:
+        assumed = [script.description, *(f"Assume: {text}" for text in script.preconditions)]
+        return replace(script, description="\n".join(assumed).strip(), preconditions=())
+    return script
+
+
+async def _carry_out(driver: Driver, script: Script) -> None:
+    for number, text in enumerate(script.preconditions, 1):
+        if not driver.stopped:
+            await driver.check(f"pre {number}", phrasing.with_placeholders(text), precondition=True)
+    for step in script.steps:
+        action, expected = phrasing.action_of(step), phrasing.with_placeholders(step.expected)
+        if driver.stopped:
+            driver.skip(step.number, action, expected)
+        elif action:
+            await driver.step(step.number, action, expected)
+        else:
+            await driver.check(step.number, expected)
+    for number, text in enumerate(map(phrasing.with_placeholders, script.postconditions), 1):
+        if driver.stopped:
+            driver.skip(f"post {number}", text, "")
+        else:
+            await driver.check(f"post {number}", text)
+
+
+def _replay_file(trial: TrialContext, stage: Stage) -> Path:
+    """Named after the case, with a hash where a file's name cannot spell all of it."""
+    path, _, key = trial.case.id.partition("::")
+    name = f"{path}--{key}" if key else path
+    safe = re.sub(r"[^\w./-]+", "_", f"{path}--{key.replace('/', '_')}" if key else path)
+    folder, _, stem = safe.rpartition("/")
+    if safe != name or len(stem) > 60:
+        stem = f"{stem[:60]}-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:6]}"
+    kind = "" if stage.profile.kind == "web" else f".{stage.profile.kind}"
+    return trial.run.settings.root / stage.ui.replays / folder / f"{stem}{kind}.yaml"
