@@ -36,10 +36,15 @@ class Action:
     """Where it is defined, for messages."""
 
     def problem_with(self, arguments: dict[str, Any]) -> str | None:
-        problems = [
-            f"{'.'.join(map(str, error.absolute_path))}: {error.message}".removeprefix(": ")
-            for error in self._validator.iter_errors(arguments)
-        ]
+        from referencing.exceptions import Unresolvable
+
+        try:
+            problems = [
+                f"{'.'.join(map(str, error.absolute_path))}: {error.message}".removeprefix(": ")
+                for error in self._validator.iter_errors(arguments)
+            ]
+        except (Unresolvable, re.error) as error:
+            return f"its schema cannot be applied ({error})"
         return "; ".join(problems[:5]) or None
 
     @cached_property
@@ -50,6 +55,12 @@ class Action:
         kind = validators.validator_for(self.schema, default=Draft202012Validator)
         # With a registry of its own, it never fetches a `$ref` over the network.
         return kind(self.schema, registry=Registry())
+
+
+def name_taken(name: str, first: str, second: str) -> ConfigError:
+    return ConfigError(
+        f"Two tools are named '{name}': one from {first}, one from {second}. Rename or remove one."
+    )
 
 
 class Toolbox:
@@ -65,10 +76,7 @@ class Toolbox:
         """Why each of the project's other tools is not here, by name."""
         for action in actions:
             if other := self._actions.get(action.name):
-                raise ConfigError(
-                    f"Two tools are named '{action.name}': one from {other.source}, "
-                    f"one from {action.source}. Rename or remove one."
-                )
+                raise name_taken(action.name, other.source, action.source)
             self._actions[action.name] = action
 
     def __contains__(self, name: str) -> bool:

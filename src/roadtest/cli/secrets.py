@@ -1,0 +1,55 @@
+"""`roadtest secrets`"""
+
+import sys
+
+import click
+
+from roadtest.core.config import load_settings
+from roadtest.core.errors import UsageError
+from roadtest.core.files import decode
+from roadtest.tools import secret_names
+
+
+@click.group("secrets")
+def command() -> None:
+    """Keep this project's secrets in the system's keyring.
+
+    Steps write a secret as {NAME}. Where there is no keyring, as in CI, set the variable
+    ROADTEST_SECRET_<NAME> instead.
+    """
+
+
+@command.command("set")
+@click.argument("name")
+@click.argument("value", required=False)
+def set_(name: str, value: str | None) -> None:
+    """Save a secret. Without VALUE, it is asked for, or read from standard input."""
+    settings = load_settings()
+    secret_names.check_name(name)
+    if value is not None:
+        click.echo("Warning: the value is now in your shell's history. Leave it out.", err=True)
+    elif sys.stdin.isatty():
+        value = str(click.prompt(f"Value for {name}", hide_input=True))
+    else:
+        try:
+            value = decode(sys.stdin.buffer.read()).removesuffix("\n")
+        except UnicodeError:
+            raise UsageError("A secret must be text. Encode this one, as Base64 say.") from None
+    click.echo(secret_names.set_secret(settings, name, value))
+
+
+@command.command("list")
+def list_() -> None:
+    """Show the names of the secrets, and where each comes from. Values are never shown."""
+    if not (known := secret_names.secret_names(load_settings())):
+        click.echo("This project has no secrets. Add one with `roadtest secrets set NAME`.")
+    width = max((len(secret.name) for secret in known), default=0)
+    for secret in known:
+        click.echo(f"{secret.name:{width}}  {secret.source}")
+
+
+@command.command()
+@click.argument("name")
+def remove(name: str) -> None:
+    """Delete a secret from the keyring."""
+    click.echo(secret_names.remove_secret(load_settings(), name))

@@ -1,0 +1,9 @@
+"""Mirrors `askui.models.shared`."""
+
+from roadtest.compat.askui.models.shared.tools import (
+    AndroidBaseTool,
+    ComputerBaseTool,
+    PlaywrightBaseTool,
+)
+
+__all__ = ["AndroidBaseTool", "ComputerBaseTool", "PlaywrightBaseTool"]

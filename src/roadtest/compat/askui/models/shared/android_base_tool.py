@@ -1,0 +1,1 @@
+from roadtest.compat.askui.models.shared.tools import AndroidBaseTool as AndroidBaseTool

@@ -1,0 +1,1 @@
+"""Mirrors `askui.tools.android`."""

@@ -1,0 +1,1 @@
+from roadtest.compat.askui.tools.agent_os import PlaywrightAgentOs as PlaywrightAgentOs

@@ -1,0 +1,1 @@
+"""The SDK's ready-made tools, on top of roadtest's built-in ones."""

@@ -1,0 +1,1 @@
+"""The project's own tools: the files in `utils/custom_tools/`."""

@@ -1,0 +1,86 @@
+"""Whether a tool file would load, before it joins the project."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from roadtest.core.context import RunContext
+from roadtest.core.errors import ConfigError
+from roadtest.tools.custom import folder
+from roadtest.tools.custom.folder import Outline, ToolFile
+from roadtest.tools.custom.loader import load_files
+from roadtest.tools.packages.header import needs_of
+from roadtest.tools.packages.plan import plan_for
+from roadtest.tools.project import assemble
+from roadtest.tools.toolbox import name_taken
+
+
+@dataclass
+class Entry:
+    """A file of the folder, as far as reading it tells."""
+
+    path: Path
+    tools: list[Outline] = field(default_factory=list)
+    packages: list[str] = field(default_factory=list)
+    problem: str = ""
+
+
+def survey(root: Path) -> tuple[list[Entry], list[str]]:
+    """The folder's files and the warnings about them. Nothing is run or installed."""
+    entries, warnings = [], []
+    readable: list[ToolFile] = []
+    for path in folder.paths_in(root):
+        entries.append(entry := Entry(path))
+        if not folder.is_python(path):
+            warnings += filter(None, [folder.csharp_warning(path, root)])
+            continue
+        try:
+            file = ToolFile.read(path, root)
+            entry.tools = [] if folder.is_shared_code(path) else file.outlines
+            entry.packages = [str(need.requirement) for need in needs_of(file)]
+            _check_names({o.name: f"{file.label}:{o.line}" for o in entry.tools}, readable)
+            readable.append(file)
+        except ConfigError as error:
+            entry.problem = str(error)
+    return entries, [*warnings, *plan_for(readable).warnings]
+
+
+def check_without_running(file: ToolFile, root: Path) -> None:
+    """Raises ConfigError for its syntax, its header, or a name that another file has."""
+    needs_of(file)
+    _check_names({o.name: f"{file.label}:{o.line}" for o in file.outlines}, _others(file, root))
+
+
+async def check_by_running(run: RunContext, file: ToolFile) -> list[str]:
+    """Load it and construct what needs no device. Returns its tools' names."""
+    others = _others(file, run.settings.root)
+    shared = [other for other in others if folder.is_shared_code(other.path)]
+    tools = await assemble(run, await load_files(run, [*shared, file]))
+    if tools.skipped:
+        raise ConfigError(" ".join(tools.skipped.values()))
+    sources = {action.name: action.source for action in tools.ready}
+    sources |= {definition.name: definition.source for definition in tools.for_devices}
+    if not sources and not folder.is_shared_code(file.path):
+        raise file.error(1, "it defines no tool")
+    _check_names(sources, others)
+    return list(sources)
+
+
+def _others(file: ToolFile, root: Path) -> list[ToolFile]:
+    """The folder's other files, but for those that are broken themselves."""
+    others = []
+    for path in folder.paths_in(root):
+        if folder.is_python(path) and path.name != file.path.name:
+            with suppress(ConfigError):
+                other = ToolFile.read(path, root)
+                _ = other.tree, needs_of(other)
+                others.append(other)
+    return others
+
+
+def _check_names(sources: dict[str, str], others: list[ToolFile]) -> None:
+    for other in others:
+        for outline in [] if folder.is_shared_code(other.path) else other.outlines:
+            if outline.name and outline.name in sources:
+                first = f"{other.label}:{outline.line}"
+                raise name_taken(outline.name, first, sources[outline.name])

@@ -1,0 +1,81 @@
+"""A proposed tool file: shown first, then tried, then saved."""
+
+import asyncio
+import difflib
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from roadtest.core.errors import Broken, ConfigError, UsageError
+from roadtest.core.files import read_text, write_file
+from roadtest.core.processes import run_process
+from roadtest.tools.custom.checking import check_without_running
+from roadtest.tools.custom.folder import ToolFile
+from roadtest.tools.packages.header import needs_of
+
+# With these, the diff that a person reads could differ from the code that runs.
+_INVISIBLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2066-\u2069]")
+_CODING = re.compile(r"\A(.*\n)?[ \t]*#.*coding[:=](?![ \t]*utf-?8\b)", re.IGNORECASE)
+_TRIAL_SECONDS = 1_200
+
+
+@dataclass(frozen=True)
+class Draft:
+    root: Path
+    file: ToolFile
+    summary: str
+    before: str | None
+    """The file that it replaces, as the model saw it."""
+
+    @property
+    def diff(self) -> list[str]:
+        old = "/dev/null" if self.before is None else self.file.label
+        lines = (self.before or "").splitlines(), self.file.source.splitlines()
+        return list(difflib.unified_diff(*lines, old, self.file.label, lineterm=""))
+
+    @property
+    def packages(self) -> list[str]:
+        return [str(need.requirement) for need in needs_of(self.file)]
+
+    def check_text(self) -> None:
+        """Raises ConfigError. Nothing is run."""
+        source = self.file.source
+        if found := _INVISIBLE.search(source):
+            line = source.count("\n", 0, found.start()) + 1
+            raise self.file.error(line, f"write the invisible character {found[0]!a} as an escape")
+        if _CODING.match(source):
+            raise self.file.error(1, "leave out the coding line")
+        if source == self.before:
+            raise self.file.error(1, "nothing was changed")
+        check_without_running(self.file, self.root)
+
+    async def try_and_save(self) -> str | None:
+        """Load it, with its packages, and save it if that works. Else returns the error."""
+        if problem := await self._load_elsewhere():
+            return problem
+        path = self.file.path
+        if (read_text(path) if path.exists() else None) != self.before:
+            raise UsageError(
+                f"{self.file.label} was changed after the draft was made, so it is left as it is. "
+                "Ask for the change again."
+            )
+        write_file(path, self.file.source)
+        return None
+
+    async def _load_elsewhere(self) -> str | None:
+        """In a process of its own, which a draft that hangs or crashes takes down alone."""
+        command = [sys.executable, "-m", "roadtest", "tools", "check"]
+        command += ["--name", self.file.path.name, "-"]
+        try:
+            async with asyncio.timeout(_TRIAL_SECONDS):
+                done = await run_process(command, stdin=self.file.source.encode(), cwd=self.root)
+        except (TimeoutError, Broken) as error:
+            return f"{self.file.label} does not load: {error or 'it takes too long'}."
+        # The file could end the process with exit code 0 itself, so the last word is checked too.
+        if done.code == 0 and b" loads" in done.stdout[-2000:]:
+            return None
+        if done.code == ConfigError.exit_code:
+            said = "\n" + done.stderr.decode(errors="replace")
+            return said.rpartition("\nError: ")[2].strip()[:3000]
+        return f"{self.file.label} ended the process that loaded it, with exit code {done.code}."

@@ -1,0 +1,69 @@
+"""Which secrets a project has and where each comes from. No value is ever read for this."""
+
+import os
+from dataclasses import dataclass
+
+from roadtest.core.config import Settings, did_you_mean
+from roadtest.core.errors import UsageError
+from roadtest.core.keychain import Keychain
+from roadtest.core.secrets import NAME, PREFIX
+
+
+@dataclass(frozen=True, slots=True)
+class SecretName:
+    name: str
+    variable: str
+    """The variable that holds it, which wins over the keyring; or ""."""
+    in_keyring: bool
+
+    @property
+    def source(self) -> str:
+        if self.variable:
+            hides = ", which hides the one in the keyring" if self.in_keyring else ""
+            return f"the variable {self.variable}{hides}"
+        return "the keyring" if self.in_keyring else "not set, though roadtest.toml lists it"
+
+
+def secret_names(settings: Settings) -> list[SecretName]:
+    kept = Keychain(settings.root).names()
+    variables = {name: name if name in os.environ else "" for name in settings.secrets}
+    variables |= {key.removeprefix(PREFIX): key for key in os.environ if key.startswith(PREFIX)}
+    return [
+        SecretName(name, variables.get(name, ""), name in kept)
+        for name in sorted({*kept, *variables})
+    ]
+
+
+def check_name(name: str) -> None:
+    if not NAME.fullmatch(name):
+        # It is not repeated here, since NAME=value is a likely slip.
+        raise UsageError(
+            "A secret's name has only letters, digits and _, and starts with no digit, "
+            "as in ADMIN_API_KEY."
+        )
+
+
+def set_secret(settings: Settings, name: str, value: str) -> str:
+    """Returns what to tell the user."""
+    check_name(name)
+    if not value.strip():
+        raise UsageError(f"The value for {name} is empty, so nothing was saved.")
+    Keychain(settings.root).set(name, value)
+    saved = f"Saved {name} in the keyring. Steps use it as {{{name}}}."
+    variable = next(s.variable for s in secret_names(settings) if s.name == name)
+    return f"{saved} The variable {variable} is set too, and wins." if variable else saved
+
+
+def remove_secret(settings: Settings, name: str) -> str:
+    """Returns what to tell the user."""
+    known = {secret.name: secret for secret in secret_names(settings)}
+    if (secret := known.get(name)) is None:
+        raise UsageError(f"There is no secret '{name}'{did_you_mean(name, list(known))}.")
+    if not secret.in_keyring:
+        raise UsageError(
+            f"{name} is not in the keyring. Take {secret.variable or name} out of "
+            f"{'the environment or .env' if secret.variable else 'roadtest.toml'}."
+        )
+    Keychain(settings.root).remove(name)
+    still = f" The variable {secret.variable} still sets it." if secret.variable else ""
+    return f"Removed {name} from the keyring.{still}"
