@@ -110,9 +110,7 @@ class Comparison:
         ):
             if alone:
                 names = text.line(", ".join(alone[:10]), 300) + (", …" if len(alone) > 10 else "")
-                notes.append(
-                    f"Left out, as only {name} ran {text.count(len(alone), 'case')}: {names}"
-                )
+                notes.append(f"Left out, as only in {name} ({len(alone):,}): {names}")
             if undecided := sum(side.inconclusive for side in sides):
                 trials = text.count(undecided, "inconclusive trial")
                 notes.append(f"{name} has {trials}, counted as not passed.")

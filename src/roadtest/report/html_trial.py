@@ -80,7 +80,8 @@ class TrialHtml:
             yield part("about", description=self._long(case.description), where=where)
         reason = self._long(trial.reason)
         if original := overruled_status(trial.verdict):
-            reason = f"A person overruled {original}. {reason}"
+            did = "confirmed" if original == trial.status else "overruled"
+            reason = f"A person {did} {original}. {reason}"
         if reason:
             yield part("reason", status=status_of(trial), reason=reason)
 
@@ -127,7 +128,7 @@ class TrialHtml:
         lines += [("Before", "old", action) for action in step.replaced]
         now = ("Now", "new") if step.replaced else ("Did", "did")
         lines += [(*now, action) for action in step.actions]
-        lines.append(("Why", "why", step.reason))
+        lines.append(("Why", "", step.reason))
         return part(
             "step",
             number=step.number,
