@@ -49,9 +49,7 @@ def chat_example(answer: str | None) -> list[str]:
     if model not in ("local:", NO_MODEL):
         statuses = run("chat", "--model", model)
     elif os.environ.get("ROADTEST_MODEL") != NO_MODEL and embedded_models_ready(answer):
-        say(
-            "The simulated user and the judge are small embedded models; this takes a minute or two."
-        )
+        say("The simulated user and the judge are small embedded models; this takes a while.")
         statuses = run("chat", "--model", "local:", "--timeout", "1800")
     else:
         statuses = run("chat", "--replay")

@@ -9,6 +9,7 @@ from roadtest.checks.model_judge import JudgePrompts, ModelJudge
 from roadtest.core.context import RunContext
 from roadtest.core.errors import ConfigError, Unclear
 from roadtest.models import NO_MODEL, Model, check_model, default_model
+from roadtest.models.recording.cast import note_defaults
 
 AJENTIFY = "ajentify"
 
@@ -25,8 +26,9 @@ class Cast:
         settings = run.settings
         user, judge = default_model(settings), judge_name(settings)
         keyless = not settings.model and user in ("local:", NO_MODEL)
-        if keyless and os.environ.get("AJENTIFY_API_KEY") and settings.mode != "replay":
+        if keyless and os.environ.get("AJENTIFY_API_KEY"):
             user, judge = AJENTIFY, settings.judge or AJENTIFY
+            note_defaults(run, user, judge)
         return cls(run, load_prompts(settings.root), user, judge)
 
     def check(self) -> None:

@@ -51,6 +51,12 @@ max_cost_option = click.option(
 repeat_option = click.option(
     "--repeat", type=click.IntRange(1), metavar="N", help="Run every case N times."
 )
+min_pass_rate_option = click.option(
+    "--min-pass-rate",
+    type=click.FloatRange(0, 1),
+    metavar="R",
+    help="Succeed only at this pass rate or above.",
+)
 cluster_option = click.option(
     "--cluster", metavar="ADDRESS", help="Send trials to this Dask scheduler, or to `local`."
 )

@@ -51,12 +51,7 @@ def _parse_shard(_: click.Context, __: click.Parameter, text: str | None) -> tup
     help="Deadline for each trial.",
 )
 @common.max_cost_option
-@click.option(
-    "--min-pass-rate",
-    type=click.FloatRange(0, 1),
-    metavar="R",
-    help="Succeed only at this pass rate or above.",
-)
+@common.min_pass_rate_option
 @click.option("--record", is_flag=True, help="Keep every model exchange in recordings/.")
 @click.option("--replay", is_flag=True, help="Answer model calls from recordings/ alone.")
 @common.cluster_option

@@ -16,12 +16,13 @@ class Budget:
     def exhausted(self) -> bool:
         return self.limit is not None and self.spent >= self.limit
 
+    @property
+    def refusal(self) -> str:
+        return f"The run reached its cost limit of ${self.limit:g}. Raise --max-cost to go on."
+
     def check(self) -> None:
         if self.exhausted:
-            raise BudgetSpent(
-                f"The run reached its cost limit of ${self.limit:g}. "
-                "Go on with --resume and a higher --max-cost."
-            )
+            raise BudgetSpent(self.refusal)
 
     def charge(self, cost: float | None) -> None:
         self.spent += cost or 0.0

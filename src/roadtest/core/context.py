@@ -50,6 +50,8 @@ class TrialContext:
     """Errors that spoil the trial even if it caught them: it can then neither pass nor fail."""
     doubts: list[TrialError] = field(default_factory=list)
     """A judge's errors. They rule out a pass, but a failure that was seen still stands."""
+    files: set[str] = field(default_factory=set)
+    """The names that `save_file` gave out."""
 
     def ensure_open(self) -> None:
         if self.transcript.sealed:
@@ -60,6 +62,7 @@ class TrialContext:
         name = f"files/{hashlib.sha256(content).hexdigest()[:24]}{suffix}"
         if not (path := self.run.folder / name).exists():
             write_file(path, content)
+        self.files.add(name)
         return name
 
 

@@ -14,3 +14,5 @@ TRANSCRIPT_CHARS = 64 * MB
 """Text in the messages and tool results of one transcript."""
 REPLY_BYTES = 16 * MB
 """One reply from a model or a target."""
+CLUSTER_BYTES = 200 * MB
+"""The project's files that travel to a cluster's workers."""

@@ -148,10 +148,11 @@ def event_from_json(data: dict[str, Any]) -> Event:
     kind = data["kind"]
     if kind not in _KINDS:
         return NoteEvent(kind, "", data, at=data.get("at", 0.0))
-    known = {key: value for key, value in data.items() if key in _FIELDS[kind]}
-    if "status" in known:
-        known["status"] = Status(known["status"])
-    return _KINDS[kind](**known)
+    if not data.keys() <= _FIELDS[kind]:
+        data = {key: value for key, value in data.items() if key in _FIELDS[kind]}
+    if "status" in data:
+        data = {**data, "status": Status(data["status"])}
+    return _KINDS[kind](**data)
 
 
 class Transcript:

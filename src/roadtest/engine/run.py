@@ -12,13 +12,14 @@ from roadtest.core.budget import Budget
 from roadtest.core.case import Case, Unit, tests_in
 from roadtest.core.config import Settings
 from roadtest.core.context import RunContext
-from roadtest.core.errors import BudgetSpent, StoreError, UsageError
+from roadtest.core.errors import StoreError, UsageError
 from roadtest.core.scope import Scope
 from roadtest.core.secrets import Secrets
 from roadtest.engine.claim import claim, is_live
 from roadtest.engine.records import Outcome, RunRecord, TrialRecord
 from roadtest.engine.runner import Runner
 from roadtest.engine.store import Store
+from roadtest.models.recording import journal
 
 INTERRUPTED = "The run was interrupted."
 RESUMED_SETTINGS = {"model", "judge", "repeat", "timeout", "mode", "cache", "url", "device", "ui"}
@@ -141,12 +142,19 @@ class Run:
         try:
             for preparation in prepare:
                 await preparation(self.context)
+            if settings.cluster:
+                from roadtest.engine.cluster.dispatcher import open_cluster
+
+                cluster = await self.context.scope.open(
+                    "cluster", lambda: open_cluster(self.context)
+                )
+                runner.elsewhere = cluster.run_trial
             self.record()
             self.store.reopen_run(self.id)
             if observer:
                 runner.started = observer.started
                 observer.began(self.id, total)
-            await self._run_trials(runner)
+            await runner.run_all(self.units)
             self._end()
         finally:
             await self._release()
@@ -173,15 +181,11 @@ class Run:
             for number, handler in before.items():
                 signal.signal(number, handler)
 
-    async def _run_trials(self, runner: Runner) -> None:
-        await runner.run_all(self.units)
-
     def _end(self) -> None:
-        try:
-            if self.context.budget.exhausted and self.store.unfinished(self.id):
-                self.context.budget.check()
-        except BudgetSpent as error:
-            self.stop(str(error))
+        if not self.store.unfinished(self.id):
+            (self.context.folder / journal.FILE).unlink(missing_ok=True)
+        elif self.context.budget.exhausted:
+            self.stop(self.context.budget.refusal)
         self.store.end_run(self.id, self.stopped)
 
     async def _release(self) -> None:

@@ -23,13 +23,10 @@ class Runner:
     slots: asyncio.Semaphore
     started: Callable[[Case, int], None] = lambda case, repeat: None
     wanted: Callable[[Case, int], bool] = lambda case, repeat: True
+    elsewhere: Callable[[Case, int, "asyncio.Future[str]"], Awaitable[Outcome]] | None = None
+    """Runs a trial on another machine. Groups stay here, with their devices."""
 
-    async def run_all(
-        self,
-        units: Sequence[Unit],
-        dispatch: Callable[[Unit, int], Awaitable[None]] | None = None,
-    ) -> None:
-        """Run every repeat of every unit, here or wherever `dispatch` sends it."""
+    async def run_all(self, units: Sequence[Unit]) -> None:
         settings = self.run.settings
         lanes: dict[str, list[Unit]] = defaultdict(list)
         for unit in units:
@@ -39,8 +36,7 @@ class Runner:
             for unit, repeat in queue:
                 if self.halted:
                     return
-                if self.needs(unit, repeat):
-                    await (dispatch or self.run_unit)(unit, repeat)
+                await self.run_unit(unit, repeat)
 
         workers = []
         for lane, members in lanes.items():
@@ -90,7 +86,11 @@ class Runner:
             if self.stop.done():
                 timeout = min(timeout, settings.grace)
             self.started(case, repeat)
-            outcome = await run_trial(TrialContext(self.run, case, repeat, group), timeout, stop)
+            if self.elsewhere and group is None:
+                outcome = await self.elsewhere(case, repeat, self.stop)
+            else:
+                trial = TrialContext(self.run, case, repeat, group)
+                outcome = await run_trial(trial, timeout, stop)
         verdict = outcome.verdict
         if case.role == "setup" and verdict and verdict.status in (Status.FAILED, Status.UNCLEAR):
             reason = f"The setup ended {verdict.status}. {verdict.reason}"

@@ -1,0 +1,73 @@
+"""roadtest as users get it: from a wheel and from a git URL, far from this checkout."""
+
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.support.project import REPO
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
+
+UV = Path(sys.executable).with_name("uv")
+
+
+def call(*command, cwd=None):
+    env = {**os.environ, "ROADTEST_MODEL": "none"}
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, input="")
+    assert done.returncode == 0, f"{command}\n{done.stdout}\n{done.stderr}"
+    return done.stdout
+
+
+def install(folder, requirement):
+    if not folder.exists():
+        call(UV, "venv", "--python", sys.executable, folder)
+    call(UV, "pip", "install", "--python", folder, "-c", REPO / "constraints.txt", requirement)
+    return folder / "bin/roadtest"
+
+
+def start_project(roadtest, job, folder, *command):
+    (folder := folder / job).mkdir()
+    call(roadtest, "init", job, cwd=folder)
+    return call(roadtest, *command, cwd=folder)
+
+
+@pytest.fixture(scope="module")
+def sources(tmp_path_factory):
+    """A git repository of today's sources."""
+    folder = tmp_path_factory.mktemp("sources")
+    shutil.copytree(REPO / "src", folder / "src")
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(REPO / name, folder)
+    call("git", "init", cwd=folder)
+    call("git", "add", ".", cwd=folder)
+    call("git", "-c", "user.name=test", "-c", "user.email=test", "commit", "-m", "All", cwd=folder)
+    return folder
+
+
+def test_from_a_wheel(sources, tmp_path):
+    call(UV, "build", "--wheel", "--out-dir", tmp_path, sources)
+    (wheel,) = tmp_path.glob("*.whl")
+    names = zipfile.ZipFile(wheel).namelist()
+    assert "roadtest/py.typed" in names and any(name.endswith("/LICENSE") for name in names)
+
+    roadtest = install(tmp_path / "venv", wheel)
+    (packages,) = (tmp_path / "venv").glob("lib/*/site-packages")
+    files = [path for path in packages.rglob("*") if path.is_file()]
+    size = sum(p.stat().st_size for p in files if "playwright" not in p.relative_to(packages).parts)
+    assert size < 100e6
+
+    assert "1/1 passed" in start_project(roadtest, "chat", tmp_path, "run")
+    assert "PASSED" in start_project(roadtest, "ui", tmp_path, "run")
+    for command in call(roadtest, "--help").partition("Commands:\n")[2].splitlines():
+        call(roadtest, command.split()[0], "--help")
+
+
+def test_from_a_git_url(sources, tmp_path):
+    roadtest = install(tmp_path / "venv", f"roadtest @ git+{sources.as_uri()}")
+    assert "1/1 passed" in start_project(roadtest, "chat", tmp_path, "run")
+    assert "PASSED" in start_project(roadtest, "ui", tmp_path, "run")
