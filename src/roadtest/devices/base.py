@@ -43,7 +43,8 @@ class Element:
     value: str = ""
     states: frozenset[str] = frozenset()
     """Of `checked`, `selected`, `expanded`, `disabled`, `readonly`, `focused`, `password`,
-    `edited` (its value is what we typed), `behind` (a modal dialog), `offscreen`."""
+    `edited` (its value is what we typed), `behind` (a modal dialog), `offscreen`, `listed`
+    (its `context` is one of several rows or cards)."""
     aliases: tuple[str, ...] = ()
     """What else people call it: placeholder, tooltip, the text beside it."""
     context: tuple[str, ...] = ()

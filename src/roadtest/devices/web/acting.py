@@ -1,0 +1,240 @@
+"""Actions as real input to a page."""
+
+import asyncio
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import urljoin, urlsplit
+
+from playwright.async_api import ElementHandle, Error
+from playwright.async_api import TimeoutError as Late
+
+from roadtest.core.errors import Broken, Failed
+from roadtest.devices.base import Action, Element, Refused, Stale
+from roadtest.devices.web import script
+from roadtest.devices.web.browser import first_line
+from roadtest.devices.web.reading import Place
+from roadtest.devices.web.tabs import Tabs
+
+_CLICKS: dict[str, dict[str, Any]] = {
+    "click": {},
+    "double_click": {"click_count": 2},
+    "right_click": {"button": "right"},
+}
+_HOST = re.compile(
+    r"(localhost|[\d.]+|[\w-]+(\.[\w-]+)*\.(?!html?\b|php\b|aspx?\b|jsp\b)[a-z]{2,})"
+)
+_CHOOSER_SECONDS = 5
+
+
+class Acting:
+    """`text` is the action's text with its secrets filled in."""
+
+    def __init__(self, tabs: Tabs, places: Mapping[str, Place], action: Action, text: str) -> None:
+        self._tabs = tabs
+        self._page = tabs.page
+        self._places = places
+        self._action = action
+        self._text = text
+
+    async def run(self) -> None:
+        kind = self._action.kind
+        await (self._click() if kind in _CLICKS else getattr(self, f"_{kind}")())
+
+    async def _click(self) -> None:
+        options = _CLICKS.get(self._action.kind, {})
+        if self._action.point:
+            return await self._page.mouse.click(*self._action.point, **options)
+        target = await self._aim(self._action.target)
+        try:
+            return await target.click(**options)
+        except Late as error:
+            if "click action done" in error.message:  # only the next page is slow
+                return None
+            if "not stable" not in error.message or "performing click" in error.message:
+                raise
+        # It never stands still, as a pulsing button does not.
+        return await (await self._aim(self._action.target)).click(force=True, **options)
+
+    async def _hover(self) -> None:
+        if self._action.point:
+            await self._page.mouse.move(*self._action.point)
+        else:
+            await (await self._aim(self._action.target)).hover()
+
+    async def _type(self) -> None:
+        text, keyboard = self._text, self._page.keyboard
+        stand_in = self._action.text if text != self._action.text else ""
+        if self._action.target is None:
+            for frame in self._page.frames if stand_in else ():
+                await script.call(frame, "prepareField", "", None, stand_in)
+            return await keyboard.type(text)
+        place = self._place(self._action.target)
+        field = await script.element(
+            place.frame, "prepareField", place.document, place.id, stand_in
+        )
+        if not place.wants_keys or not text[-1:].isprintable() or not text:
+            return await field.fill(text)
+        # Codes are typed key by key, since their fields pass the focus on.
+        filled = 0 if len(text) <= 8 and text.isdigit() else len(text) - 1
+        await field.fill(text[:filled])
+        return await keyboard.type(text[filled:])
+
+    async def _press(self) -> None:
+        if self._action.target:
+            return await (await self._find(self._action.target)).press(self._text)
+        # Unlike the keyboard, an element waits for the navigation that a key starts.
+        focus = await self._page.evaluate_handle("document.activeElement")
+        if focused := focus.as_element():
+            return await focused.press(self._text)
+        return await self._page.keyboard.press(self._text)
+
+    async def _select(self) -> None:
+        target = self._action.target
+        if target is None or self._action.text not in target.options:
+            raise Refused(f'It offers no "{self._action.text}".')
+        box = await self._find(target)
+        position = target.options.index(self._action.text)
+        chosen: list[int] = await box.evaluate(
+            """(box, position) => [
+                [...box.options].filter((o) => !o.disabled && !o.hidden)[position],
+                ...(box.multiple ? box.selectedOptions : [])].map((o) => o.index)""",
+            position,
+        )
+        await box.select_option(index=sorted(set(chosen)), force=True)
+
+    async def _attach(self) -> None:
+        target, file = self._action.target, self._action.file
+        if file is None:
+            raise Refused("No file was named.")
+        if target and target.role == "file":
+            return await (await self._find(target)).set_input_files(file)
+        if target:
+            self._tabs.chooser = None
+            await self._click()
+        elif not self._tabs.chooser:
+            fields = await self._page.query_selector_all("input[type=file]")
+            if len(fields) != 1:
+                raise Refused("No file chooser is open. Name the field or the button.")
+            return await fields[0].set_input_files(file)
+        try:
+            async with asyncio.timeout(_CHOOSER_SECONDS):
+                while not (chooser := self._tabs.chooser):
+                    await asyncio.sleep(0.02)
+        except TimeoutError:
+            raise Failed("It was clicked, and no file chooser opened.") from None
+        self._tabs.chooser = None
+        return await chooser.set_files(file)
+
+    async def _drag(self) -> None:
+        mouse = self._page.mouse
+        destination = await self._find(self._action.destination)
+        source = await self._aim(self._action.target)
+        await source.hover()
+        await mouse.down()
+        try:
+            # Libraries begin a drag only after a first small move, and drop only after a last.
+            for handle, nudge in ((source, 6), (destination, 2), (destination, 0)):
+                await handle.evaluate("el => el.scrollIntoView({block: 'nearest'})")
+                if (box := await handle.bounding_box()) is None:
+                    raise Refused("The place to drop it is not shown.")
+                x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+                await mouse.move(x + nudge, y + nudge, steps=3)
+        finally:
+            await mouse.up()
+
+    async def _scroll(self) -> None:
+        if self._action.target is None:
+            await script.call(self._page.main_frame, "scrollPage", self._text or "down")
+            return
+        await (await self._find(self._action.target)).evaluate(
+            """(el, direction) => direction ? __roadtest.scrollPage(direction, el)
+                : el.scrollIntoView({block: "center", behavior: "instant"})""",
+            self._text,
+        )
+
+    async def _open(self) -> None:
+        try:
+            response = await self._page.goto(self._text, wait_until="domcontentloaded")
+        except Error as error:
+            cause = first_line(error).removesuffix(f" at {self._text}")
+            if re.search("Download is starting|ERR_ABORTED|interrupted by another", cause):
+                return
+            if self._tabs.lost or "closed" in cause:
+                raise
+            if "ERR_HTTP_RESPONSE_CODE_FAILURE" in cause:
+                raise Failed(f"{self._text} answered with an error and no page.") from None
+            raise Broken(unreachable(f"{self._text}: {cause}")) from None
+        if response and response.status in (502, 503, 504):
+            raise Broken(unreachable(f"{self._text}: status {response.status}"))
+        if response and response.status >= 500:
+            raise Failed(f"{self._text} answered with status {response.status}.")
+
+    async def _back(self) -> None:
+        await self._page.go_back(wait_until="commit")
+
+    async def _forward(self) -> None:
+        await self._page.go_forward(wait_until="commit")
+
+    async def _reload(self) -> None:
+        try:
+            await self._page.reload(wait_until="domcontentloaded")
+        except Error as error:
+            if "net::" not in error.message:
+                raise
+            raise Broken(unreachable(f"{self._page.url}: {first_line(error)}")) from None
+
+    async def _switch_tab(self) -> None:
+        pages, wanted = self._tabs.pages, self._text.casefold()
+        if not wanted and len(pages) == 1:
+            raise Refused("There is no other tab.")
+        matching = [p for p in pages if wanted in f"{await p.title()}\n{p.url}".casefold()]
+        exact = [p for p in matching if wanted == (await p.title()).casefold()]
+        if not wanted:
+            matching = [p for p in self._tabs.context.pages if p in pages][-1:]
+        if len(matching := exact or matching) != 1:
+            raise Refused(f'{len(matching) or "No"} tabs match "{self._action.text}".')
+        pages.append(pages.pop(pages.index(matching[0])))
+        await matching[0].bring_to_front()
+
+    async def _close_tab(self) -> None:
+        if len(self._tabs.pages) == 1:
+            await self._tabs.context.new_page()
+        await self._page.close()
+
+    def _place(self, element: Element | None) -> Place:
+        if element is None:
+            raise Refused("The action names no target.")
+        if element.ref not in self._places:
+            raise Stale("It is no longer on the page.")
+        return self._places[element.ref]
+
+    async def _find(self, element: Element | None) -> ElementHandle:
+        place = self._place(element)
+        return await script.element(place.frame, "find", place.document, place.id)
+
+    async def _aim(self, element: Element | None) -> ElementHandle:
+        place = self._place(element)
+        return await script.element(place.frame, "aim", place.document, place.id)
+
+
+def full_address(address: str, base: str | None) -> str:
+    """`/login` is taken from the host of `base`, and `login` from its folder."""
+    if re.match(r"[a-z][a-z0-9+.-]*://|about:|data:", address, re.I):
+        return address
+    host = re.split("[:/?#]", address)[0]
+    if _HOST.fullmatch(host.lower()) and host.strip("."):
+        return f"{'http' if host == 'localhost' or host[0].isdigit() else 'https'}://{address}"
+    if not base:
+        raise Broken(
+            f"Cannot open {address or 'the application'} without knowing where it runs. "
+            "Pass --url, or set `url` in roadtest.toml."
+        )
+    base = full_address(base, None)
+    if address and not (last := urlsplit(base).path.rpartition("/")[2]).count(".") and last:
+        base += "/"
+    return urljoin(base, address)
+
+
+def unreachable(what: str) -> str:
+    return f"The application cannot be reached ({what}). Check that it runs, and its address."

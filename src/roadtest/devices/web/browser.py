@@ -1,0 +1,91 @@
+"""The browser that a run's trials share. One that has crashed is replaced."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+
+from playwright.async_api import Browser, Error, Playwright, async_playwright
+
+from roadtest.core.context import RunContext
+from roadtest.core.errors import Broken, ConfigError
+from roadtest.devices.profile import DeviceProfile
+from roadtest.devices.web.executable import engine_of, find_browser, how_to_install
+
+LAUNCH_ARGS = ("--disable-domain-reliability", "--no-pings", "--disable-smooth-scrolling")
+"""For Chromium. Playwright itself turns off updates, sync and background requests."""
+
+
+async def playwright_for(run: RunContext) -> Playwright:
+    return await run.scope.open(Playwright, async_playwright)
+
+
+async def browser_for(run: RunContext, profile: DeviceProfile) -> Browser:
+    playwright = await playwright_for(run)
+    key = (_Shared, profile.browser, profile.headless, profile.cdp_url)
+    shared = await run.scope.open(key, lambda: _sharing(playwright, profile))
+    return await shared.browser()
+
+
+def first_line(error: Error) -> str:
+    """Playwright's message without its call log, which repeats what was typed."""
+    return re.sub(r"^\w+\.\w+: (Error: )?", "", error.message.strip().partition("\n")[0])
+
+
+class _Shared:
+    def __init__(self, playwright: Playwright, profile: DeviceProfile) -> None:
+        self._playwright = playwright
+        self._profile = profile
+        self._browser: Browser | None = None
+        self._starting = asyncio.Lock()
+
+    async def browser(self) -> Browser:
+        async with self._starting:
+            if self._browser is None or not self._browser.is_connected():
+                self._browser = await (self._connect() if self._profile.cdp_url else self._launch())
+            return self._browser
+
+    async def close(self) -> None:
+        if self._browser:
+            with suppress(Error):
+                await self._browser.close()
+
+    async def _connect(self) -> Browser:
+        address = self._profile.cdp_url or ""
+        try:
+            return await self._playwright.chromium.connect_over_cdp(address)
+        except Error as error:
+            # Hosted browsers carry their key in the query.
+            place = address.partition("?")[0]
+            cause = first_line(error).replace(address, place)
+            raise Broken(f"Cannot connect to the browser at {place}: {cause}") from None
+
+    async def _launch(self) -> Browser:
+        name, headless = self._profile.browser, self._profile.headless
+        if (engine := engine_of(name)) is None:
+            raise ConfigError(
+                f"Unknown browser '{name}'. Use chromium, chrome, edge, firefox or webkit."
+            )
+        if (executable := find_browser(name)) is None:
+            raise Broken(f"No {name} browser was found. {how_to_install(name)}")
+        try:
+            return await self._playwright[engine].launch(
+                executable_path=executable,
+                headless=headless,
+                args=LAUNCH_ARGS if engine == "chromium" else (),
+                handle_sigint=False,
+                handle_sigterm=False,
+            )
+        except Error as error:
+            screenless = not headless and re.search("X ?server|DISPLAY", error.message, re.I)
+            cause = "there is no screen; run it headless" if screenless else first_line(error)
+            raise Broken(f"Cannot start {executable}: {cause}.") from None
+
+
+@asynccontextmanager
+async def _sharing(playwright: Playwright, profile: DeviceProfile) -> AsyncIterator[_Shared]:
+    shared = _Shared(playwright, profile)
+    try:
+        yield shared
+    finally:
+        await shared.close()

@@ -1,0 +1,304 @@
+"""The web device: one browser context, which may serve several trials in turn."""
+
+import asyncio
+import re
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+from playwright.async_api import Download, Error, Frame, Page
+from playwright.async_api import TimeoutError as Late
+
+from roadtest.core.context import RunContext, TrialContext, trial_or_none
+from roadtest.core.errors import Broken, RoadtestError
+from roadtest.core.transcript import NoteEvent
+from roadtest.devices.base import Action, ActionKind, Element, Refused, Snapshot, Stale
+from roadtest.devices.controls import Button, Web
+from roadtest.devices.profile import DeviceProfile
+from roadtest.devices.web import keeping, reading, script
+from roadtest.devices.web.acting import Acting, full_address, unreachable
+from roadtest.devices.web.browser import browser_for, first_line
+from roadtest.devices.web.camera import Camera
+from roadtest.devices.web.tabs import Interrupted, Tabs
+
+T = TypeVar("T")
+
+_ACTION_MS, _PAGE_MS = 15_000, 45_000
+_NOTES, _NOTE_CHARS = 100, 2000
+_STALE = re.compile("roadtest-stale|not attached|context was destroyed|detached|not defined", re.I)
+_ERROR_PAGES = ("chrome-error:", "about:neterror")
+
+
+@asynccontextmanager
+async def open_web(run: RunContext, profile: DeviceProfile) -> AsyncIterator["WebDevice"]:
+    device = WebDevice(run, profile)
+    try:
+        await device.start()
+        yield device
+    finally:
+        await device.close()
+
+
+class WebDevice(Web):
+    kind = "web"
+    actions = frozenset[ActionKind](get_args(ActionKind)) - {"check", "uncheck"}
+
+    _tabs: Tabs
+
+    def __init__(self, run: RunContext, profile: DeviceProfile) -> None:
+        self.start_url = profile.start_url or run.settings.url
+        self._run = run
+        self._profile = profile
+        self._camera = Camera(run, profile)
+        self._trace: keeping.Trace | None = None
+        self._trial: TrialContext | None = None
+        self._noted: set[tuple[str, str]] = set()
+        self._downloads: list[str] = []
+        self._places: dict[str, reading.Place] = {}
+        self._frame: Frame | None = None
+        self._answer = ""
+        for name, value in run.secrets.items():
+            run.redactor.add(name, " ".join(value.split()))  # as a page draws it
+
+    @property
+    def page(self) -> Page:
+        return self._tabs.page
+
+    async def start(self) -> None:
+        profile = self._profile
+        login = keeping.read_login(self._run, profile.login) if profile.login else None
+        for last_try in (False, True):
+            browser = await browser_for(self._run, profile)
+            try:
+                context = await browser.new_context(
+                    viewport={"width": profile.viewport[0], "height": profile.viewport[1]},
+                    locale=profile.locale,
+                    storage_state=login,
+                    ignore_https_errors=profile.ignore_https_errors,
+                )
+                context.set_default_timeout(_ACTION_MS)
+                context.set_default_navigation_timeout(_PAGE_MS)
+                self._tabs = Tabs(context, self._note, self._downloaded)
+                await context.add_init_script(script.source())
+                await context.new_page()
+            except Error as error:
+                if last_try or browser.is_connected():
+                    raise Broken(f"The browser cannot open a page: {first_line(error)}") from None
+            else:
+                self._trace = keeping.Trace(context) if profile.trace else None
+                return
+
+    async def close(self) -> None:
+        if self._trace and self._trial:
+            await self._trace.end(self._trial)
+            self._trace = None
+        if hasattr(self, "_tabs"):
+            with suppress(Error):
+                await self._tabs.context.close()
+
+    async def snapshot(self) -> Snapshot:
+        await self._serve()
+        try:
+            read = await self._steadily(self._read)
+        except Interrupted:
+            assert self._tabs.dialog
+            snapshot = reading.of_dialog(self._tabs.dialog, self.page.url, self._answer)
+            return snapshot.redacted(self._run.redactor)
+        if read.url.startswith(_ERROR_PAGES) and self._tabs.traffic.failed_page:
+            outage = self._tabs.traffic.failed_page
+        else:
+            outage = self._tabs.traffic.outage
+        self._places = read.places
+        earlier, self._tabs.vanished = self._tabs.vanished, []
+        snapshot = Snapshot(
+            tuple(read.elements),
+            read.title,
+            read.url,
+            tuple(read.lines),
+            tuple(Element("", role, text) for role, text in (*earlier, *read.vanished)),
+            tabs=tuple(page.url for page in self._tabs.pages[:-1]),
+            downloads=tuple(self._downloads),
+            outage=outage,
+        )
+        suspect = earlier or snapshot.tabs or snapshot.downloads or outage
+        if suspect or self._run.redactor.found_in("".join(read.raw).encode(errors="replace")):
+            return snapshot.redacted(self._run.redactor)
+        return snapshot
+
+    async def act(self, action: Action) -> None:
+        await self._serve()
+        text = self._run.secrets.fill(action.text)
+        if self._trace and self._run.redactor.text(text) != text:
+            await self._trace.forbid()
+        self._tabs.action_begins()
+        place = self._places.get(action.target.ref) if action.target else None
+        self._frame = place.frame if place else None
+        try:
+            await self._act(action, text)
+        except Interrupted:
+            pass
+        except Error as error:
+            if action.kind != "open" and place and place.frame.page.is_closed() and self.page:
+                return  # the action closed its own tab
+            raise self._explained(error) from None
+
+    async def settle(self, seconds: float, *, thorough: bool = False) -> bool:
+        await self._serve()
+        rested = await self._tabs.settle(seconds, thorough, self._frame)
+        failed = self._tabs.traffic.failed_page
+        if failed and self.page.url.startswith(_ERROR_PAGES):
+            raise Broken(self._run.redactor.text(unreachable(failed)))
+        return rested
+
+    async def screenshot(self) -> bytes:
+        await self._serve()
+        try:
+            return await self._steadily(lambda: self._camera.shoot(self.page))
+        except Interrupted:
+            assert self._tabs.dialog
+            return self._camera.with_message(f"Dialog: {self._tabs.dialog.message}")
+
+    async def save_login(self, path: Path) -> None:
+        state = await self._do(self._tabs.context.storage_state(indexed_db=True))
+        keeping.write_login(self._run, path, state)
+
+    async def goto(self, url: str) -> None:
+        await self.act(Action("open", text=url))
+
+    async def url(self) -> str:
+        return self.page.url
+
+    async def title(self) -> str:
+        return await self._do(self.page.title())
+
+    async def text(self) -> str:
+        return "\n".join((await self.snapshot()).text)
+
+    async def evaluate(self, script: str, argument: Any = None) -> Any:
+        return await self._do(self.page.evaluate(script, argument))
+
+    async def move(self, x: int, y: int) -> None:
+        await self.act(Action("hover", point=(x, y)))
+
+    async def click(self, x: int, y: int, button: Button = "left", count: int = 1) -> None:
+        self._tabs.action_begins()
+        with suppress(Interrupted):
+            await self._tabs.unless_interrupted(
+                self.page.mouse.click(x, y, button=button, click_count=count)
+            )
+
+    async def drag(self, x: int, y: int, to_x: int, to_y: int) -> None:
+        mouse = self.page.mouse
+        await self.move(x, y)
+        await self._do(mouse.down())
+        await self._do(mouse.move(to_x, to_y, steps=5))
+        await self._do(mouse.up())
+
+    async def scroll(self, right: int, down: int) -> None:
+        await self._do(self.page.mouse.wheel(right, down))
+
+    async def type(self, text: str) -> None:
+        await self.act(Action("type", text=text))
+
+    async def press(self, keys: str) -> None:
+        await self.act(Action("press", text=keys))
+
+    async def _act(self, action: Action, text: str) -> None:
+        tabs = self._tabs
+        if tabs.dialog and action.kind != "open":
+            return await self._answer_dialog(action, text)
+        match action.kind:
+            case "accept" | "dismiss":
+                raise Refused("No dialog is open.")
+            case "save_login":
+                return await self.save_login(keeping.login_path(self._run, text))
+            case "use_login":
+                state = keeping.read_login(self._run, keeping.login_path(self._run, text))
+                return await tabs.context.set_storage_state(state)
+            case "open":
+                await tabs.answer(accept=False)
+                here = self.page.url if self.page.url.startswith("http") else None
+                text = full_address(text, self.start_url or here)
+        return await tabs.unless_interrupted(Acting(tabs, self._places, action, text).run())
+
+    async def _answer_dialog(self, action: Action, text: str) -> None:
+        ref = action.target.ref if action.target else ""
+        choice = ref if action.kind == "click" else text if action.kind == "press" else action.kind
+        if action.kind == "type":
+            self._answer = text
+        elif choice in ("accept", "Enter", reading.ACCEPT, "dismiss", "Escape", reading.DISMISS):
+            answer, self._answer = text if action.kind == "accept" and text else self._answer, ""
+            await self._tabs.answer(choice in ("accept", "Enter", reading.ACCEPT), answer)
+        else:
+            raise Refused("A dialog is open. Accept or dismiss it first.")
+
+    async def _read(self) -> reading.Reading:
+        read = reading.Reading()
+        await read.add(self.page.main_frame)
+        return read
+
+    async def _steadily(self, look: Callable[[], Awaitable[T]]) -> T:
+        """Look again where a navigation got in the way."""
+        for pause in (0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, None):
+            if self._tabs.dialog:
+                raise Interrupted
+            try:
+                return await self._tabs.unless_interrupted(look())
+            except Error as error:
+                if pause is None:
+                    cause = self._run.redactor.text(first_line(error))
+                    raise Broken(f"The page cannot be read: {cause}") from None
+                await asyncio.sleep(pause)
+        raise AssertionError
+
+    async def _do(self, work: Awaitable[T]) -> T:
+        try:
+            return await self._tabs.unless_interrupted(work)
+        except Interrupted:
+            raise Refused("A dialog is open. Accept or dismiss it first.") from None
+        except Error as error:
+            raise self._explained(error) from None
+
+    def _explained(self, error: Error) -> RoadtestError:
+        cause = self._run.redactor.text(first_line(error))
+        if self._tabs.lost or re.search("has been closed|crashed", cause):
+            return Broken(self._tabs.lost or "The browser crashed or was closed.")
+        if _STALE.search(cause):
+            return Stale("It is no longer on the page.")
+        if isinstance(error, Late):
+            return Refused("It did not get ready for input.")
+        cause = cause.rpartition("roadtest-refused: ")[2]
+        return Refused(f"{cause[:1].upper()}{cause[1:].rstrip('.')}.")
+
+    async def _serve(self) -> None:
+        """Turn to the current trial. After a crash, a new trial gets a new context."""
+        trial = trial_or_none()
+        if trial is None or trial is self._trial:
+            return
+        self._trial, self._noted, self._downloads = trial, set(), []
+        if self._tabs.lost or not self._tabs.pages:
+            self._trace = None
+            await self.close()
+            await self.start()
+        if trace := self._trace:
+            await trace.begin()
+            trial.scope.defer(lambda: trace.end(trial))
+
+    def _note(self, topic: str, text: str) -> None:
+        trial, text = self._trial, self._run.redactor.text(text)[:_NOTE_CHARS]
+        if trial and not trial.transcript.sealed and len(self._noted) < _NOTES:
+            if (topic, text) not in self._noted:
+                trial.transcript.add(NoteEvent(topic, text))
+            self._noted.add((topic, text))
+
+    async def _downloaded(self, download: Download) -> None:
+        name = download.suggested_filename
+        try:
+            path = await download.path()
+            if self._trial:
+                await keeping.keep(self._trial, "download", name, path)
+        except (Error, OSError, RoadtestError) as error:
+            self._note("download", f"{name} could not be downloaded: {error}")
+        else:
+            self._downloads.append(name)

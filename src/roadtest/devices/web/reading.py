@@ -1,0 +1,117 @@
+"""From the frames of a page to one snapshot."""
+
+import asyncio
+from dataclasses import dataclass, field
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from playwright.async_api import Dialog, Error, Frame
+
+from roadtest.core import jsonio
+from roadtest.devices.base import Box, Element, Snapshot
+from roadtest.devices.web.script import call
+
+ACCEPT, DISMISS, ANSWER = "ok", "cancel", "answer"
+
+_FRAME_SECONDS = 10
+_ids_in_parent: "WeakKeyDictionary[Frame, str]" = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where an element of the latest snapshot is."""
+
+    frame: Frame
+    document: str
+    id: str
+    wants_keys: bool
+
+
+@dataclass
+class Reading:
+    title: str = ""
+    url: str = ""
+    elements: list[Element] = field(default_factory=list)
+    lines: list[str] = field(default_factory=list)
+    vanished: list[tuple[str, str]] = field(default_factory=list)
+    places: dict[str, Place] = field(default_factory=dict)
+    raw: list[str] = field(default_factory=list)
+    """Each frame's JSON, for a quick look for secrets."""
+
+    async def add(self, frame: Frame, holder: Element | None = None) -> None:
+        """Add a frame's elements, with those of the frames inside it where they stand."""
+        self.raw.append(await call(frame, "snapshot"))
+        data = _parsed(self.raw[-1])
+        if holder is None:
+            self.title, self.url = data["title"], data["url"]
+        self.lines += data["lines"]
+        self.vanished += data["vanished"]
+        contexts = [*map(tuple, data["contexts"]), ()]
+        for row in data["rows"]:
+            element = _element(row, contexts, holder)
+            if element.role == "frame":
+                await self._add_child(frame, row[0], element)
+            else:
+                self.elements.append(element)
+                self.places[element.ref] = Place(frame, data["document"], row[0], row[-1])
+
+    async def _add_child(self, parent: Frame, id_: str, holder: Element) -> None:
+        for child in parent.child_frames:
+            if child.is_detached():
+                continue
+            try:
+                async with asyncio.timeout(_FRAME_SECONDS if child.url else 0.5):
+                    if await _id_in_parent(child) == id_:
+                        return await self.add(child, holder)
+            except (Error, TimeoutError):  # it is loading, lazily or anew
+                continue
+        return None
+
+
+def of_dialog(dialog: Dialog, url: str, answer: str) -> Snapshot:
+    elements = [Element("message", "alert", dialog.message)]
+    if dialog.type == "prompt":
+        value, states = answer or dialog.default_value, frozenset({"focused", "edited"})
+        elements.append(Element(ANSWER, "textbox", dialog.message, value, states))
+    elements.append(Element(ACCEPT, "button", "OK"))
+    if dialog.type != "alert":
+        elements.append(Element(DISMISS, "button", "Cancel", aliases=("Abbrechen",)))
+    kind: Any = dialog.type
+    return Snapshot(tuple(elements), url=url, lines=(dialog.message,), dialog=kind)
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return jsonio.loads(text)
+    except ValueError:  # half a surrogate pair
+        import json
+
+        return jsonio.loads(jsonio.dumps(json.loads(text)))
+
+
+def _element(row: list[Any], contexts: list[tuple[str, ...]], holder: Element | None) -> Element:
+    ref, role, name, value, states, aliases, context, group, options, address, box, _ = row
+    if holder and holder.box:
+        ref, group = f"{holder.ref}.{ref}", group or holder.group
+        states = [*states, *holder.states]
+        box = [box[0] + holder.box.x, box[1] + holder.box.y, *box[2:]]
+    return Element(
+        ref,
+        role,
+        name,
+        value,
+        frozenset(states),
+        tuple(aliases),
+        contexts[context],
+        group,
+        tuple(options),
+        address,
+        Box(*box),
+    )
+
+
+async def _id_in_parent(frame: Frame) -> str:
+    if frame not in _ids_in_parent:
+        holder = await frame.frame_element()
+        _ids_in_parent[frame] = str(await holder.evaluate("el => __roadtest.idOf(el)"))
+    return _ids_in_parent[frame]

@@ -1,0 +1,39 @@
+"""The script that runs in every frame before the page's own, and calls into it."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from playwright.async_api import ElementHandle, Error, Frame
+
+from roadtest.core import jsonio
+
+_PARTS = ("naming", "reading", "snapshot", "acting", "watching")
+_ABSENT = "roadtest-absent"
+
+
+@cache
+def source() -> str:
+    folder = Path(__file__).with_name("scripts")
+    parts = "\n".join((folder / f"{part}.js").read_text(encoding="utf-8") for part in _PARTS)
+    return f"(() => {{\nif (window.__roadtest) return;\n{parts}\nstart();\n}})()"
+
+
+async def call(frame: Frame, function: str, *arguments: object) -> Any:
+    expression = f"window.__roadtest ? {_expression(function, arguments)} : '{_ABSENT}'"
+    if (result := await frame.evaluate(expression)) == _ABSENT:
+        # A new tab's first, empty document gets no init script.
+        await frame.evaluate(source())
+        return await frame.evaluate(expression)
+    return result
+
+
+async def element(frame: Frame, function: str, *arguments: object) -> ElementHandle:
+    found = (await frame.evaluate_handle(_expression(function, arguments))).as_element()
+    if found is None:
+        raise Error("roadtest-stale")
+    return found
+
+
+def _expression(function: str, arguments: tuple[object, ...]) -> str:
+    return f"__roadtest.{function}(...{jsonio.dumps(arguments).decode()})"

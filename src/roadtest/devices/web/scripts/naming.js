@@ -1,0 +1,127 @@
+// Roles, names and states, as assistive technology works them out.
+
+const CONTROL_ROLES = new Set(
+  ("button link textbox searchbox spinbutton checkbox radio switch combobox listbox option tab " +
+    "menuitem menuitemcheckbox menuitemradio treeitem slider").split(" "));
+const INPUT_ROLES = {
+  button: "button", submit: "button", reset: "button", image: "button",
+  checkbox: "checkbox", radio: "radio", range: "slider", file: "file",
+};
+const TAG_ROLES = { button: "button", summary: "button", textarea: "textbox", select: "combobox" };
+const TICKED = new Set(["checkbox", "radio", "switch", "menuitemcheckbox", "menuitemradio"]);
+const ALERTS = "[role=alert],[aria-live=assertive],[class*=toast i],[class*=snack i],[id*=toast i]";
+
+const shadowRoots = new WeakMap();
+const clickable = new WeakSet();
+const typed = new WeakMap();
+const concealed = new WeakMap();
+
+// No-break spaces stay, since they hold the digits of one number together.
+const tidy = (text) => (text || "").replace(/[ \t\r\n\f]+/g, " ").replace(/[\u00ad\u200b]/g, "").trim();
+const shadowOf = (el) => el.shadowRoot || shadowRoots.get(el);
+const closedSlotOf = (node) => [...(shadowRoots.get(node.parentElement)?.querySelectorAll("slot") || [])]
+  .find((slot) => slot.assignedNodes().includes(node));
+const parentOf = (node) => node.assignedSlot || closedSlotOf(node) || node.parentElement || node.parentNode?.host;
+const isField = (el) => el.matches("input,textarea,select") || isEditor(el);
+const isEditor = (el) => el.isContentEditable && !el.parentElement?.isContentEditable;
+
+function childrenOf(el) {
+  const assigned = el.localName === "slot" ? el.assignedNodes() : [];
+  return assigned.length ? assigned : (shadowOf(el) || el).childNodes;
+}
+
+function holds(outer, node) {
+  while (node && node !== outer) node = parentOf(node);
+  return !!node;
+}
+
+function roleOf(el) {
+  const given = el.getAttribute("role")?.split(" ")[0];
+  if (el.localName === "input") {
+    return INPUT_ROLES[el.type] || (given === "combobox" ? given : "textbox");
+  }
+  if (el.localName === "select") return "combobox";
+  if (CONTROL_ROLES.has(given)) return /searchbox|spinbutton/.test(given) ? "textbox" : given;
+  if (el.localName === "a") return el.hasAttribute("href") ? "link" : "";
+  return TAG_ROLES[el.localName] || (isEditor(el) ? "textbox" : "");
+}
+
+function contentOf(el, without) {
+  let text = "";
+  for (const child of childrenOf(el)) {
+    if (child.nodeType === Node.TEXT_NODE) text += child.data;
+    if (child.nodeType !== Node.ELEMENT_NODE || child === without) continue;
+    if (child.matches("style,script,select,textarea,[aria-hidden=true],[role=menu],[role=group]")) continue;
+    const style = getComputedStyle(child);
+    if (style.display === "none" || style.visibility === "hidden") continue;
+    const part = child.getAttribute("aria-label") || child.getAttribute("alt") || contentOf(child, without);
+    text += style.display === "inline" && !child.matches("br,img,svg") ? part : ` ${part} `;
+  }
+  return text;
+}
+
+function labelOf(el) {
+  const root = el.getRootNode();
+  const named = (el.getAttribute("aria-labelledby") || "").split(" ")
+    .map((id) => id && root.getElementById?.(id)).filter((label) => label && label !== el);
+  return tidy(named.map((label) => contentOf(label)).join(" ")) || tidy(el.getAttribute("aria-label"));
+}
+
+// The name comes first. The rest is what else a person might call the control.
+function namesOf(el, role) {
+  const label = labelOf(el) || undefined;
+  const labels = [...(el.labels || [])].map((each) => contentOf(each, el));
+  let content = "";
+  if (el.localName === "input" && role === "button") {
+    content = el.alt || el.value || { submit: "Submit", reset: "Reset" }[el.type];
+  } else if (!isField(el) && role !== "listbox") {
+    content = tidy(contentOf(el)) || el.textContent;
+  }
+  const own = role === "button" ? [content, ...labels] : [...labels, content];
+  const names = [label, ...own, el.getAttribute("placeholder"), el.getAttribute("title")];
+  return [...new Set(names.map(tidy).filter(Boolean))];
+}
+
+// For a control that has no name at all, such as an icon.
+function hintOf(el) {
+  const source = el.getAttribute("src") || el.querySelector("img")?.getAttribute("src") || "";
+  const picture = source.startsWith("data:") ? "" : source.split("/").pop().split(/[.?]/)[0];
+  const classes = el.querySelector("i,svg")?.getAttribute("class") || el.getAttribute("class");
+  return tidy(el.getAttribute("name") || picture || classes || el.id);
+}
+
+function valueOf(el, role) {
+  if (el.localName === "select") return [...el.selectedOptions].map((o) => tidy(o.label)).join(", ");
+  if (role === "file") return [...el.files].map((file) => file.name).join(", ");
+  if (role === "button" || TICKED.has(role)) return "";
+  if (!isField(el)) {
+    if (role === "combobox") return tidy(contentOf(el));
+    return el.getAttribute("aria-valuetext") || el.getAttribute("aria-valuenow") || "";
+  }
+  const value = isEditor(el) ? el.innerText.trim() : el.value;
+  return value && (concealed.get(el) || (el.type === "password" ? "••••" : value));
+}
+
+const rawValue = (el) => (isEditor(el) ? el.textContent : el.value);
+
+function statesOf(el, role) {
+  const aria = (name) => el.getAttribute(`aria-${name}`) === "true";
+  const states = {
+    checked: (TICKED.has(role) && el.checked === true) || aria("checked") || aria("pressed"),
+    selected: aria("selected"),
+    expanded: aria("expanded") || (el.localName === "summary" && el.parentElement.open),
+    disabled: el.matches(":disabled") || aria("disabled"),
+    readonly: el.readOnly === true || aria("readonly"),
+    focused: el.getRootNode().activeElement === el,
+    password: el.type === "password",
+    edited: typed.has(el) && typed.get(el) === rawValue(el),
+  };
+  return Object.keys(states).filter((state) => states[state]);
+}
+
+function titleOf(el) {
+  const titled = "dialog,fieldset,section,[role=dialog],[role=alertdialog]";
+  if (!el.matches(`${titled},form,nav,[role=group],[role=radiogroup],[role=region]`)) return "";
+  const heading = el.matches(titled) && el.querySelector("legend,h1,h2,h3,h4,h5,h6");
+  return labelOf(el) || (heading && heading.closest(titled) === el ? tidy(contentOf(heading)) : "");
+}

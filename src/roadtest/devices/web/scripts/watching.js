@@ -1,0 +1,156 @@
+// What happens between snapshots: text that comes and goes, and work that is still under way.
+
+const { stringify } = JSON;
+const now = performance.now.bind(performance);
+const later = setTimeout.bind(window);
+const onFrame = requestAnimationFrame.bind(window);
+const report = console.debug.bind(console);
+// A tab in the background draws no frames.
+const nextFrame = () => new Promise((done) => { onFrame(done); later(done, 100); });
+
+const SIGHTINGS = 200;
+const TIMER_CHAIN = 3;
+const timers = new Map();
+const dirty = new Set();
+const firstText = new WeakMap();
+let sightings = [];
+let changedAt = -Infinity;
+let lookAt = 0;
+let chain = 0;
+let openingTab = false;
+
+function wrap(owner, name, around) {
+  owner[name] = new Proxy(owner[name], { apply: (original, self, args) => around(original, self, args) });
+}
+
+function noticed(node) {
+  const el = node.nodeType === Node.ELEMENT_NODE ? node : parentOf(node);
+  if (!el || dirty.size > SIGHTINGS) return;
+  if (!dirty.size) later(() => nextFrame().then(look), Math.max(0, lookAt - now()));
+  dirty.add(el);
+}
+
+function linesOf(el) {
+  const visible = el.isConnected && el.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+  return visible ? new Reading(el).lines : [];
+}
+
+function look() {
+  const began = now();
+  for (const el of dirty) {
+    const lines = el === document.body || el === document.documentElement ? [] : linesOf(el);
+    const text = lines.join("\n");
+    if (!text || sightings.some((seen) => seen.el === el && seen.text === text)) continue;
+    const within = (selector) => !!(el.closest(selector) || el.querySelector(selector));
+    // A row that came and went was taken back, not announced.
+    if (within(ALERTS) || !within(ROWS)) sightings.push({ el, text, alert: within(ALERTS) });
+  }
+  dirty.clear();
+  sightings = sightings.slice(-SIGHTINGS);
+  // Watching takes at most a tenth of the page's time.
+  lookAt = now() + 9 * (now() - began);
+}
+
+// Text that gave way to other text was corrected, as a total is, and does not count as shown.
+function takeVanished(leaving = false) {
+  const vanished = [];
+  sightings = sightings.filter(({ el, text, alert }) => {
+    const current = leaving ? "" : linesOf(el).join("\n");
+    if (current === text) return true;
+    if (!current || alert || current === firstText.get(el)) {
+      vanished.push(...text.split("\n").map((line) => [alert ? "alert" : "text", line]));
+    }
+    return false;
+  });
+  return vanished;
+}
+
+const observer = new MutationObserver((changes) => {
+  changedAt = now();
+  if (document.readyState === "loading") return;
+  for (const change of changes) {
+    const replaced = change.type === "characterData" ? change.oldValue : change.removedNodes[0]?.data;
+    const el = change.type === "characterData" ? parentOf(change.target) : change.target;
+    if (replaced && el && !firstText.has(el)) firstText.set(el, tidy(replaced));
+    if ([...change.addedNodes].some((node) => node.textContent.trim())) {
+      const gone = [...change.removedNodes];
+      sightings = sightings.filter((seen) => seen.alert || !gone.some((node) => node.contains(seen.el)));
+    }
+    (change.type === "childList" ? change.addedNodes : [change.target]).forEach(noticed);
+  }
+});
+
+function watch(root) {
+  observer.observe(root, {
+    subtree: true, childList: true, characterData: true, characterDataOldValue: true,
+    attributeFilter: ["class", "style", "hidden", "open", "data-state"],
+  });
+}
+
+// Whether the page has work in hand. Timers longer than `longest` are not waited for.
+async function busy(longest, quiet) {
+  await new Promise((done) => later(done));
+  const opening = openingTab;
+  openingTab = false;
+  const ending = (animation) => animation.playState === "running" &&
+    animation.effect?.getComputedTiming().endTime <= longest;
+  const working = [...timers.values()].some((delay) => delay <= longest) ||
+    (quiet > 0 && (now() - changedAt < quiet || document.getAnimations().some(ending)));
+  return document.readyState === "loading" ? "loading" : opening ? "opening" : working ? "working" : "";
+}
+
+function start() {
+  const listen = (type, listener) => addEventListener(type, listener, true);
+  const source = (event) => event.composedPath()[0];
+  listen("input", (event) => typed.set(source(event), rawValue(source(event))));
+  listen("DOMContentLoaded", () => document.querySelectorAll(`${ALERTS},[role=status]`).forEach(noticed));
+  listen("transitionend", (event) => event.propertyName.match(/opacity|transform|height/) && noticed(source(event)));
+  for (const type of ["animationstart", "animationend"]) listen(type, (event) => noticed(source(event)));
+  for (const type of ["click", "submit"]) {
+    listen(type, (event) => {
+      const opens = (el) => el.matches?.(type === "click" ? "a[href]" : "form") && el.target === "_blank";
+      if (event.composedPath().some(opens)) later(() => (openingTab ||= !event.defaultPrevented));
+    });
+  }
+  listen("beforeunload", () => {
+    look();
+    const vanished = takeVanished(true);
+    if (vanished.length) report(`roadtest-vanished:${stringify(vanished)}`);
+  });
+  watch(document);
+
+  wrap(Element.prototype, "attachShadow", (original, self, args) => {
+    const root = original.apply(self, args);
+    shadowRoots.set(self, root);
+    watch(root);
+    return root;
+  });
+  wrap(EventTarget.prototype, "addEventListener", (original, self, args) => {
+    if (self instanceof Element && /^(click|dblclick|mousedown)$/.test(args[0])) clickable.add(self);
+    keysHeard ||= /^key/.test(args[0]);
+    return original.apply(self ?? window, args);
+  });
+  wrap(window, "open", (original, self, args) => {
+    openingTab = !/^_(self|top|parent)$/.test(args[1]);
+    return original.apply(window, args);
+  });
+  wrap(window, "setTimeout", (original, self, [callback, delay, ...rest]) => {
+    if (typeof callback !== "function") return original.call(window, callback, delay, ...rest);
+    // A timer that keeps setting itself again is a clock, not a reaction.
+    const depth = chain + 1;
+    const id = later(function (...args) {
+      timers.delete(id);
+      chain = depth;
+      try { callback.apply(this, args); } finally { chain = 0; }
+    }, delay, ...rest);
+    if (depth <= TIMER_CHAIN) timers.set(id, Number(delay) || 0);
+    return id;
+  });
+  for (const name of ["clearTimeout", "clearInterval"]) {
+    wrap(window, name, (original, self, args) => (timers.delete(args[0]), original.apply(window, args)));
+  }
+
+  Object.defineProperty(window, "__roadtest", {
+    value: { snapshot, idOf, find, aim, prepareField, scrollPage, busy, allText, mask, unmask: () => unmask() },
+  });
+}

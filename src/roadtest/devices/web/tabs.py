@@ -1,0 +1,182 @@
+"""A browser context: its current tab, and whatever interrupts it."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from playwright.async_api import (
+    BrowserContext,
+    ConsoleMessage,
+    Dialog,
+    Download,
+    Error,
+    FileChooser,
+    Frame,
+    Page,
+)
+
+from roadtest.core import jsonio
+from roadtest.core.errors import Broken
+from roadtest.devices.web.browser import first_line
+from roadtest.devices.web.script import call
+from roadtest.devices.web.traffic import Traffic
+
+T = TypeVar("T")
+
+_HUNG_SECONDS = 60
+_VANISHED = "roadtest-vanished:"
+_POLL_SECONDS = 0.015
+# By `thorough`: the longest timer that counts as a reaction and the stillness that is asked for,
+# in milliseconds, and the seconds after which a page that never stops is taken as it is.
+_PATIENCE = {False: (300, 0, 1.0), True: (2000, 250, 3.0)}
+
+
+class Interrupted(Exception):
+    """A native dialog is open, and the page stands still until it is answered."""
+
+
+class Tabs:
+    def __init__(
+        self,
+        context: BrowserContext,
+        note: Callable[[str, str], None],
+        downloaded: Callable[[Download], Awaitable[None]],
+    ) -> None:
+        self.context = context
+        self.traffic = Traffic(context, note)
+        self.pages: list[Page] = []
+        """The open tabs. The last is the current one."""
+        self.dialog: Dialog | None = None
+        self.chooser: FileChooser | None = None
+        self.vanished: list[tuple[str, str]] = []
+        """Role and text of what a page showed just before it was left."""
+        self.lost = ""
+        """Why this context cannot be used any more."""
+        self._note = note
+        self._downloaded = downloaded
+        self._downloads: set[asyncio.Future[None]] = set()
+        self._interruption = asyncio.get_running_loop().create_future()
+        self._opened = self._opened_before = 0
+        self._acted = 0.0
+        context.on("page", self._add)
+        context.on("dialog", self._dialog_opened)
+        context.on("console", self._logged)
+        context.on("weberror", lambda error: note("console error", error.error.message))
+        context.on("close", lambda _: self._lose("The browser crashed or was closed."))
+
+    @property
+    def page(self) -> Page:
+        if self.lost or not self.pages:
+            raise Broken(self.lost or "The browser's last tab was closed.")
+        return self.pages[-1]
+
+    def action_begins(self) -> None:
+        self.traffic.action_begins()
+        self._opened_before = self._opened
+        self._acted = time.monotonic()
+
+    async def unless_interrupted(self, work: Awaitable[T]) -> T:
+        """Work that a dialog interrupts goes on by itself once the dialog is answered."""
+        task = asyncio.ensure_future(work)
+        task.add_done_callback(lambda _: task.cancelled() or task.exception())
+        either: list[asyncio.Future[Any]] = [task, self._interruption]
+        try:
+            await asyncio.wait(either, timeout=_HUNG_SECONDS, return_when=asyncio.FIRST_COMPLETED)
+        except asyncio.CancelledError:
+            task.cancel()
+            raise
+        if task.done() and not self.lost:
+            return task.result()
+        if self.dialog and not self.lost:
+            raise Interrupted
+        task.cancel()
+        self._lose(f"The page did not respond for {_HUNG_SECONDS} s.")
+        raise Broken(self.lost)
+
+    async def answer(self, accept: bool, text: str = "") -> None:
+        dialog, self.dialog = self.dialog, None
+        if dialog:
+            self._interruption = asyncio.get_running_loop().create_future()
+            await (dialog.accept(text or dialog.default_value) if accept else dialog.dismiss())
+
+    async def settle(self, seconds: float, thorough: bool, frame: Frame | None) -> bool:
+        """`frame` is where the last action took place."""
+        longest, quiet, restless = _PATIENCE[thorough]
+        began = answered = time.monotonic()
+        tab_due = 0.0
+        while not self.dialog:
+            events, page = self.traffic.events, self.page
+            frames = page.frames if thorough else {page.main_frame, frame or page.main_frame}
+            try:
+                states = await self.unless_interrupted(
+                    asyncio.gather(*(_state(f, longest, quiet) for f in frames if f.url))
+                )
+            except Interrupted:
+                break
+            now = time.monotonic()
+            if "opening" in states:
+                tab_due = now + min(seconds, 3)
+            loading = "loading" in states or self.traffic.busy(thorough) or bool(self._downloads)
+            if loading or events != self.traffic.events or page is not self.page:
+                answered = now
+            working = "working" in states and now - answered < restless
+            working |= now - self._acted < quiet / 1000
+            working |= now < tab_due and self._opened == self._opened_before
+            if answered != now and not working:
+                break
+            if now - began > seconds:
+                self.traffic.give_up()
+                return not loading
+            if loading or working:
+                await asyncio.sleep(_POLL_SECONDS)
+        return True
+
+    def _add(self, page: Page) -> None:
+        self.pages.append(page)
+        self._opened += 1
+        page.on("close", lambda _: self.pages.remove(page))
+        page.on("crash", lambda _: self._lose("The browser's tab crashed."))
+        page.on("domcontentloaded", lambda _: self.traffic.page_loaded())
+        page.on("filechooser", lambda chooser: setattr(self, "chooser", chooser))
+        page.on("download", self._download_began)
+
+    def _download_began(self, download: Download) -> None:
+        self._opened += 1
+        task = asyncio.ensure_future(self._downloaded(download))
+        self._downloads.add(task)
+        task.add_done_callback(self._downloads.discard)
+
+    async def _dialog_opened(self, dialog: Dialog) -> None:
+        if dialog.type == "beforeunload":
+            with suppress(Error):
+                await dialog.accept()
+            return
+        self.dialog = dialog
+        self._interrupt()
+
+    def _logged(self, message: ConsoleMessage) -> None:
+        if message.type == "debug" and message.text.startswith(_VANISHED):
+            with suppress(ValueError, TypeError):
+                sightings = jsonio.loads(message.text.removeprefix(_VANISHED))
+                self.vanished += [(str(role), str(text)) for role, text in sightings]
+        elif message.type == "error" and not message.text.startswith("Failed to load resource"):
+            self._note("console error", message.text)
+
+    def _lose(self, reason: str) -> None:
+        self.lost = self.lost or reason
+        self._interrupt()
+
+    def _interrupt(self) -> None:
+        if not self._interruption.done():
+            self._interruption.set_result(None)
+
+
+async def _state(frame: Frame, longest: int, quiet: int) -> str:
+    if frame.is_detached():
+        return ""
+    try:
+        return str(await call(frame, "busy", longest, quiet))
+    except Error as error:
+        return "" if frame.is_detached() or "TypeError" in first_line(error) else "loading"

@@ -1,0 +1,217 @@
+"""The steps of one trial on one device, and the verdict that they add up to."""
+
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from roadtest.core.context import current_trial
+from roadtest.core.errors import Broken, BudgetSpent, Failed, Skipped, TrialError, Unclear
+from roadtest.core.transcript import CheckEvent, ScreenshotEvent, StepEvent
+from roadtest.core.verdict import Status, Verdict, worst
+from roadtest.devices.base import Action, Device
+from roadtest.driver.actor import Actor, Ending, Task
+from roadtest.driver.expectations import Expectations
+from roadtest.driver.parts import Check, Do, Expect, Free, Part, Statement, Step
+from roadtest.driver.reader import asks_for_a_check, parse
+from roadtest.driver.replay_file import ReplayFile
+from roadtest.driver.replaying import Recording, decides
+from roadtest.driver.screen import Screen
+from roadtest.driver.ways import Limits, Progress, Way, Ways
+from roadtest.models import Model
+from roadtest.tools.toolbox import Toolbox
+
+_ERRORS = {error.status: error for error in (Failed, Unclear, Broken, BudgetSpent)}
+_DEAREST_FIRST: tuple[Way, ...] = ("healed", "model", "replayed", "plain")
+
+
+@dataclass(frozen=True, slots=True)
+class GoalResult:
+    answer: str
+    """Or why the model gave up."""
+    ended: Ending
+    actions: list[str]
+    screenshots: list[bytes]
+    """PNGs: the start, and the screen after each action."""
+    turns: int
+
+
+class Driver:
+    """Make it inside the trial that it serves."""
+
+    def __init__(
+        self,
+        device: Device,
+        *,
+        toolbox: Toolbox | None = None,
+        guidance: str = "",
+        replay: Path | None = None,
+        folders: Iterable[Path] = (),
+        notes: dict[str, str] | None = None,
+        limits: Limits | None = None,
+        model: str | Model | None = None,
+    ) -> None:
+        """`folders` hold files to attach. Noted values are written into `notes`."""
+        trial, limits = current_trial(), limits or Limits()
+        self.steps: list[StepEvent] = []
+        self._trial = trial
+        self._screen = Screen(device, trial, limits.wait, folders, {} if notes is None else notes)
+        self._expectations = Expectations(self._screen)
+        self._replays = ReplayFile(trial.run, replay)
+        toolbox = Toolbox(trial.run) if toolbox is None else toolbox
+        self._ways = Ways(self._screen, toolbox, self._replays, guidance, limits, model)
+        self._checked = False
+        self._started = False
+
+    @property
+    def stopped(self) -> bool:
+        """A step went wrong, so the next would start from a state that nobody described."""
+        return any(not s.status.passed and s.status is not Status.SKIPPED for s in self.steps)
+
+    async def step(self, number: str, text: str, expected: str = "") -> StepEvent:
+        event = await self._run(
+            StepEvent(number, text, Status.PASSED, expected), parse(text, expected)
+        )
+        self._ways.earlier.append(text)
+        return self._add(event)
+
+    async def check(self, number: str, text: str, *, precondition: bool = False) -> StepEvent:
+        """Never acts. An unmet precondition is no fault of the application, so it is UNCLEAR."""
+        event = StepEvent(number, text, Status.PASSED)
+        return self._add(await self._run(event, parse("", text), precondition))
+
+    def skip(self, number: str, text: str, expected: str = "") -> StepEvent:
+        """Note a step that never ran."""
+        event = StepEvent(number, text, Status.BLOCKED, expected)
+        self._trial.transcript.add(event)
+        return event
+
+    def verdict(self, *, needs_check: bool = True) -> Verdict:
+        status = worst(step.status for step in self.steps)
+        if status in (Status.PASSED, Status.SKIPPED):
+            if needs_check and not self._checked:
+                return Verdict(Status.WARNING, "The test recorded no check.")
+            return Verdict(Status.PASSED)
+        steps = (step for step in self.steps if step.status is status)
+        return Verdict(status, "\n".join(f"Step {s.number}: {s.reason}" for s in steps))
+
+    def finish(self, *, needs_check: bool = True) -> Verdict:
+        """The verdict. Only if it is a pass are the model's actions saved for replay."""
+        verdict = self.verdict(needs_check=needs_check)
+        if verdict.status.passed and not self._trial.faults and not self._trial.doubts:
+            self._replays.save()
+        elif verdict.status is Status.FAILED:
+            self._replays.failed()
+        return verdict
+
+    async def goal(
+        self, text: str, max_steps: int = 30, seconds: float | None = None
+    ) -> GoalResult:
+        """Let the model work towards a goal. Nothing is checked, and nothing is replayed."""
+        ways, screen, screenshots = self._ways, self._screen, []
+        if (model := ways.model()) is None:
+            raise Unclear("A goal needs a model, and none is set. Pass --model.")
+
+        async def photograph() -> None:
+            screenshots.append(await screen.device.screenshot())
+            file = self._trial.save_file(screenshots[-1], ".png")
+            self._trial.transcript.add(ScreenshotEvent(file, "".join(screen.done[-1:])))
+
+        await self._start()
+        screen.done = []
+        await photograph()
+        actor = Actor(model, ways.toolbox, ways.guidance, Recording(screen, text), photograph)
+        acted = await actor.run(Task(text, "goal"), max_steps, seconds)
+        return GoalResult(acted.said, acted.ended, screen.done, screenshots, acted.turns)
+
+    async def _run(self, event: StepEvent, step: Step, precondition: bool = False) -> StepEvent:
+        screen, progress, began = self._screen, Progress(), time.monotonic()
+        event.actions = screen.done = []
+        try:
+            await self._perform(step, progress, precondition)
+        except TrialError as error:
+            event.status, event.reason = error.status, str(error)
+            if error.status in (Status.FAILED, Status.UNCLEAR) and screen.latest.outage:
+                event.status = Status.BROKEN
+                event.reason = f"The application cannot be reached ({screen.latest.outage})."
+        else:
+            if progress.oddities:
+                event.status, event.reason = Status.WARNING, " ".join(progress.oddities)
+        event.way = next((way for way in _DEAREST_FIRST if way in progress.ways), "none")
+        event.replaced = progress.replaced
+        with suppress(Broken):  # the next step will say so
+            event.screenshot = self._trial.save_file(await screen.device.screenshot(), ".png")
+        event.seconds = round(time.monotonic() - began, 3)
+        return event
+
+    async def _perform(self, step: Step, progress: Progress, precondition: bool) -> None:
+        first = step.parts[0].meaning if step.parts else None
+        if isinstance(first, Do) and first.kind in ("open", "use_login"):
+            self._started |= first.kind == "open"
+        else:
+            await self._start()
+        if step.condition:
+            await self._screen.rest()
+            if not (await self._expectations.by_code(step.condition, patience=0))[0].passed:
+                raise Skipped("Its condition does not hold.")
+        for part in step.parts:
+            if isinstance(part.meaning, Check):
+                optional = step.optional and not self._screen.done
+                await self._check(part, progress, optional, precondition)
+                continue
+            acted = len(self._screen.done)
+            await self._ways.carry_out(part, step.optional, progress)
+            if isinstance(part.meaning, Free) and not step.checks:
+                await self._confirm(part, len(self._screen.done) > acted, step.optional, progress)
+        if step.optional and step.needs_model and not self._screen.done:
+            raise Skipped("There was nothing to do.")
+
+    async def _confirm(self, part: Part, acted: bool, optional: bool, progress: Progress) -> None:
+        """A check inside a branch, or a step "done" without an action, is the model's word only."""
+        if asks_for_a_check(part.words):
+            claim = f"What this step says to verify holds, as far as it applies: {part.words}"
+            await self._check(Part(part.words, Statement(claim)), progress, False, False)
+        elif not acted and not optional and not decides(part.words):
+            claim = f"The screen is as this step asks for or describes: {part.words}"
+            event = await self._expectations.by_judge(part.words, claim)
+            if not event.status.passed:
+                raise Unclear(f"The model did nothing for this step. {event.reason}")
+
+    async def _check(
+        self, part: Part, progress: Progress, optional: bool, precondition: bool
+    ) -> None:
+        if isinstance(part.meaning, Expect):
+            progress.ways.add("plain")
+            event = CheckEvent(part.words, *await self._expectations.by_code(part.meaning))
+        else:
+            assert isinstance(part.meaning, Statement)
+            event = await self._expectations.by_judge(part.words, part.meaning.text)
+        if event.status is Status.FAILED and optional:
+            raise Skipped(event.reason)
+        if event.status is Status.FAILED and precondition:
+            reason = f"The precondition is not met. {event.reason}"
+            event = replace(event, status=Status.UNCLEAR, reason=reason)
+        if event.status is Status.FAILED and self._screen.latest.outage:
+            event.status = Status.BROKEN
+            event.reason = f"The application cannot be reached ({self._screen.latest.outage})."
+        self._trial.transcript.add(event)
+        self._checked |= not precondition
+        if event.status is Status.WARNING:
+            progress.oddities.append(event.reason)
+        elif not event.status.passed:
+            raise _ERRORS[event.status](event.reason)
+
+    async def _start(self) -> None:
+        """A browser that is still blank goes to the application."""
+        screen = self._screen
+        if not self._started and getattr(screen.device, "start_url", None):
+            if (await screen.look()).url.startswith(("about:", "chrome-error:")):
+                await screen.do(Action("open"))
+            screen.done.clear()
+        self._started = True
+
+    def _add(self, event: StepEvent) -> StepEvent:
+        self.steps.append(event)
+        self._trial.transcript.add(event)
+        return event

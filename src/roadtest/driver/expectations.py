@@ -1,0 +1,229 @@
+"""Checking expectations against the screen: quoted text by code, the rest by the judge."""
+
+import difflib
+import re
+from dataclasses import replace
+from urllib.parse import unquote, urlsplit
+
+from roadtest.checks.judge import Evidence, Line, Question, judge_for, judge_name
+from roadtest.core.errors import TrialError, Unclear
+from roadtest.core.transcript import CheckEvent
+from roadtest.core.verdict import Status
+from roadtest.devices.base import Element, Snapshot
+from roadtest.driver.locating import FIELDS, TICKS
+from roadtest.driver.matching import folded, holds_words, same_name
+from roadtest.driver.parts import Expect, Target
+from roadtest.driver.screen import Screen
+from roadtest.driver.wording import called, page_for_judge, shorten
+from roadtest.models import Image, model_for
+
+_LONG_WAIT = 6
+"""How many times longer a step waits that says so."""
+_EVIDENCE_CHARS = 40_000
+_PROGRESS = re.compile(r"(\.\.\.|…)$|\b(loading|wait|lädt|geladen|warten)\b", re.IGNORECASE)
+_VISUAL = re.compile(
+    r"\b(colou?r\w*|red|green|blue|yellow|gr[ae]y\w*|image|picture|photo|logo|icon|chart|graph|map|"
+    r"layout|aligned|overlap\w*|bold|highlighted|struck|looks?|screenshot|farbe|rot|grün|blau|gelb|"
+    r"grau|bild|diagramm|fett|durchgestrichen)\b",
+    re.IGNORECASE,
+)
+
+Finding = tuple[Status, str]
+_PASSED: Finding = (Status.PASSED, "")
+
+
+class Expectations:
+    def __init__(self, screen: Screen) -> None:
+        self._screen = screen
+
+    async def by_code(self, expect: Expect, patience: float | None = None) -> Finding:
+        screen = self._screen
+        expect = replace(expect, text=screen.filled(expect.text))
+        if patience is None:
+            patience = expect.seconds or screen.wait * (_LONG_WAIT if expect.waits else 1)
+        if not expect.holds and expect.what in ("text", "url", "title"):
+            return await self._absent(expect, patience)
+        finding = _PASSED
+        async for _ in screen.watch(patience):
+            if (finding := self._find(expect))[0].passed:
+                break
+            if await screen.pass_alert():
+                return await self.by_code(expect, patience)
+        return finding
+
+    async def by_judge(self, name: str, statement: str) -> CheckEvent:
+        """The judge sees the screen, and never what the acting model said of it."""
+        screen, run = self._screen, self._screen.trial.run
+        event = CheckEvent(name, Status.UNCLEAR, judge="none", statement=statement, expected=True)
+        try:
+            judge = judge_for(run)
+            event.judge = judge.name
+            await screen.rest()
+            lines, cut = self._evidence(await screen.look())
+            asked = [Question(screen.filled(statement))]
+            sees = not judge.name.startswith("local") and judge.name == judge_name(run.settings)
+            sees = sees and model_for(run, judge.name).sees_images
+            for with_image in (True,) if sees and _VISUAL.search(statement) else (False, True):
+                images = [Image(await screen.device.screenshot())] if with_image else []
+                (answer,) = await judge.judge(Evidence(lines, "screen", images), asked)
+                if answer.holds is not None or not sees:
+                    break
+        except TrialError as error:
+            event.status, event.reason = error.status, str(error)
+            return event
+        event.reason = answer.reasoning or "The judge gave no reason."
+        if cut:
+            event.reason += " The page is too long to be judged whole: quote the text to expect."
+        elif answer.holds is not None:
+            event.status = Status.PASSED if answer.holds else Status.FAILED
+        return event
+
+    def _evidence(self, snapshot: Snapshot) -> tuple[list[Line], bool]:
+        screen = self._screen
+        texts = [f"Noted earlier: {name} = {value}" for name, value in screen.notes.items()]
+        if screen.tool_output:
+            texts.append(f"Result of the tool that was just used: {screen.tool_output}")
+        texts += page_for_judge(snapshot, screen.vanished)
+        if not snapshot.elements and not screen.tool_output:
+            texts.append("The screen holds no text.")
+        lines, room = [], _EVIDENCE_CHARS
+        for number, text in enumerate(texts, 1):
+            if (room := room - len(text)) < 0:
+                return lines, True
+            lines.append(Line(number, text))
+        return lines, False
+
+    async def _absent(self, expect: Expect, patience: float) -> Finding:
+        screen = self._screen
+        await screen.look()
+        while screen.latest.dialog:
+            if self._shown(expect):
+                return Status.FAILED, f'"{expect.text}" is shown, in a dialog.'
+            if not await screen.pass_alert():
+                return Status.UNCLEAR, "A dialog hides the page. Accept or dismiss it first."
+            await screen.look()
+        rested = await screen.rest()
+        # What was there before the action may take its time to go; what the action brought, not.
+        leaving = expect.waits or expect.seconds or self._in(screen.before.text, expect.text)
+        async for snapshot in screen.watch(patience if leaving or expect.what != "text" else 0):
+            if not self._shown(expect):
+                break
+            if snapshot.dialog:
+                return Status.FAILED, f'"{expect.text}" is shown, in a dialog.'
+        else:
+            where = "shown" if expect.what == "text" else f"in the {expect.what}"
+            return Status.FAILED, f'"{expect.text}" is {where}, and should not be.'
+        if snapshot.dialog and await screen.pass_alert():
+            return await self._absent(expect, patience)
+        if not rested or snapshot.dialog:
+            return Status.UNCLEAR, "The page did not settle, so the text may still come."
+        if not snapshot.elements and not screen.tool_output:
+            return Status.UNCLEAR, "The screen is empty, so an absence proves nothing."
+        if snapshot.outage:
+            return Status.FAILED, "The page could not load what it shows."
+        brief = [e for e in screen.vanished if self._in([e.name], expect.text)]
+        brief = [e for e in brief if not _PROGRESS.search(e.name)]
+        if brief and not leaving and expect.what == "text" and not expect.target:
+            status = Status.FAILED if any(e.role == "alert" for e in brief) else Status.WARNING
+            return (
+                status,
+                f'"{expect.text}" was shown for a moment: "{shorten(brief[0].name, 200)}".',
+            )
+        return _PASSED
+
+    def _shown(self, expect: Expect) -> bool:
+        if expect.what != "text":
+            return self._find(replace(expect, holds=True))[0].passed
+        return self._in(self._texts(expect.target, own_input=False), expect.text)
+
+    def _find(self, expect: Expect) -> Finding:
+        screen, snapshot = self._screen, self._screen.latest
+        match expect.what:
+            case "text":
+                return self._text(expect)
+            case "download":
+                if any(folded(name) == folded(expect.text) for name in snapshot.downloads):
+                    return _PASSED
+                others = f" Downloaded: {', '.join(snapshot.downloads)}." * bool(snapshot.downloads)
+                return Status.FAILED, f'"{expect.text}" was not downloaded.{others}'
+            case "title":
+                fits = same_name if expect.exact else holds_words
+                if fits(screen.reveal(snapshot.title), screen.reveal(expect.text)):
+                    return _PASSED
+                return Status.FAILED, f'The title is "{snapshot.title}".'
+            case "url":
+                if _at(screen.reveal(snapshot.url), screen.reveal(expect.text), expect.exact):
+                    return _PASSED
+                return Status.FAILED, f"The address is {snapshot.url}."
+        try:
+            return self._control(expect)
+        except Unclear as error:
+            return Status.UNCLEAR, str(error)
+
+    def _text(self, expect: Expect) -> Finding:
+        screen = self._screen
+        # What a step typed proves nothing about a later one: a dead button leaves it in its field.
+        own_input = bool(
+            screen.last_action and screen.last_action.kind in ("type", "select", "attach")
+        )
+        texts = self._texts(expect.target, own_input)
+        brief = [] if expect.target else [e.name for e in screen.vanished]
+        if self._in([*texts, *brief], expect.text):
+            return _PASSED
+        reason = f'"{expect.text}" is not shown{f" in {expect.target}" if expect.target else ""}.'
+        if screen.latest.dialog:
+            return Status.FAILED, f'{reason} A dialog says "{shorten(" ".join(texts), 200)}".'
+        short = {folded(text): text for text in [*texts, *brief] if len(text) < 300}
+        if near := difflib.get_close_matches(folded(expect.text), short, n=1, cutoff=0.5):
+            reason += f' The nearest text is "{short[near[0]]}".'
+        return Status.FAILED, reason
+
+    def _texts(self, row: Target | None, own_input: bool) -> list[str]:
+        screen, snapshot = self._screen, self._screen.latest
+        if row:
+            inside = screen.locator().within(snapshot.elements, screen.filled(row.name))
+            return [e.name for e in inside]
+        fields = (e for e in snapshot.elements if e.value and "password" not in e.states)
+        values = [e.value for e in fields if own_input or "edited" not in e.states]
+        return [*snapshot.text, *values, *filter(None, [screen.tool_output])]
+
+    def _in(self, texts: "list[str] | tuple[str, ...]", words: str) -> bool:
+        reveal = self._screen.reveal
+        return holds_words(reveal("\0".join(texts)), reveal(words))
+
+    def _control(self, expect: Expect) -> Finding:
+        assert expect.target
+        roles = FIELDS | {"file"} if expect.what == "value" else None
+        roles = (
+            TICKS | {"option", "tab", "button"} if expect.text == "checked" and not roles else roles
+        )
+        found = self._screen.locator().find(expect.target, roles)
+        if not found.elements and any(e.is_control for e in self._screen.latest.elements):
+            return Status.FAILED, f"{expect.target} is not shown."
+        if not (element := found.one) or not element.is_control:
+            raise Unclear(f"{expect.target} is not one control whose state can be read.")
+        if expect.what == "value":
+            return self._value(expect, element)
+        states = element.states | ({"checked"} if "selected" in element.states else set())
+        if (expect.text in states) == expect.holds:
+            return _PASSED
+        return Status.FAILED, f"The {called(element)} is {'not ' * expect.holds}{expect.text}."
+
+    def _value(self, expect: Expect, element: Element) -> Finding:
+        value, wanted = self._screen.reveal(element.value), self._screen.reveal(expect.text)
+        if value.strip() == wanted.strip() if expect.exact else holds_words(value, wanted):
+            return _PASSED
+        if "password" in element.states and value and wanted:
+            return Status.UNCLEAR, "A password field's value is not read."
+        return Status.FAILED, f'The {called(element)} holds "{shorten(element.value, 200)}".'
+
+
+def _at(url: str, wanted: str, exact: bool) -> bool:
+    url, wanted = unquote(url), unquote(wanted)
+    if not exact:
+        return holds_words(url, wanted)
+    if "://" not in wanted:
+        url = urlsplit(url)._replace(scheme="", netloc="").geturl()
+    if not re.search("[?#]", wanted):
+        url = re.split("[?#]", url)[0]
+    return url.strip("/") == wanted.strip("/")

@@ -1,0 +1,59 @@
+"""Comparing a step's words with a screen's: as whole words and whole numbers."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_SAME = str.maketrans(
+    {
+        **dict.fromkeys("“”„«»", '"'),
+        **dict.fromkeys("‘’‚", "'"),
+        **dict.fromkeys("‐‑–—−", "-"),
+        **dict.fromkeys("\u00ad\u200b\u200e\u200f", None),
+        "…": "...",
+    }
+)
+# Scripts that put no spaces between words have no word boundaries to respect.
+_LETTER = r"[^\W\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]"
+_IN_NUMBERS = "[.,:'\u00a0\u202f\u2009]"
+_DECORATION = re.compile(r"\s*\((?:required|optional|pflichtfeld)\)$|^[\W_]+|[\W_]+$")
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).translate(_SAME).casefold()
+
+
+def same_name(one: str, other: str) -> bool:
+    """Marks around a name, such as a colon, an asterisk or an arrow, make no difference."""
+    return _bare(one) == _bare(other)
+
+
+def holds_words(text: str, words: str) -> bool:
+    """`42` is not in `142`, `42.5` or `-42`, nor `saved` in `unsaved`."""
+    return bool(words.strip()) and _pattern(words).search(folded(text)) is not None
+
+
+def without_numbers(text: str) -> str:
+    return re.sub(r"\d+", "#", text)
+
+
+@lru_cache(maxsize=8192)
+def _bare(name: str) -> str:
+    name = " ".join(folded(name).split())
+    if re.search(r"\d", name):  # a sign or a unit belongs to its number
+        return name.rstrip(":* ")
+    return _DECORATION.sub("", name) or name
+
+
+@lru_cache(maxsize=512)
+def _pattern(words: str) -> re.Pattern[str]:
+    words = folded(words).strip()
+    before = f"(?<!{_LETTER})" if re.match(_LETTER, words) else ""
+    after = f"(?!{_LETTER})" if re.match(_LETTER, words[-1:]) else ""
+    if re.match(r"[$€£¥]?\d", words):
+        before += r"(?<!(?<!\w)-)(?<!(?<!\w)-[$€£¥])"
+    if words[:1].isdigit():
+        before += rf"(?<!\d{_IN_NUMBERS})(?<!(?<![\w.])\.)"
+    if words[-1:].isdigit():
+        after += rf"(?!{_IN_NUMBERS}\d)"
+    return re.compile(before + r"\s+".join(map(re.escape, words.split())) + after)

@@ -1,0 +1,211 @@
+"""The tools through which a model acts. Each one's result is recorded for replay."""
+
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from roadtest.core.context import current_trial
+from roadtest.core.errors import Broken
+from roadtest.devices.base import Action, ActionKind, Element, Refused, Snapshot
+from roadtest.driver.identity import identity_of
+from roadtest.driver.locating import TICKS
+from roadtest.driver.replaying import Recording
+from roadtest.driver.vocabulary import key_name
+from roadtest.driver.wording import label
+from roadtest.tools.base import ToolResult
+from roadtest.tools.toolbox import Action as ToolAction
+from roadtest.tools.toolbox import Toolbox
+
+_RARE: tuple[ActionKind, ...] = (
+    "open", "scroll", "hover", "double_click", "right_click", "drag", "attach", "back", "reload",
+    "switch_tab", "close_tab",
+)  # fmt: skip
+_NEED_A_TARGET = {"click", "double_click", "right_click", "hover", "drag", "select"}
+_SAME_ACTION_LIMIT = 3
+
+
+class ModelActions:
+    def __init__(
+        self,
+        recording: Recording,
+        sees_images: bool,
+        secrets: list[str],
+        after_action: Callable[[], Awaitable[None]] | None,
+    ) -> None:
+        self.shown = Snapshot(())
+        """The snapshot that the model's references point into."""
+        self._recording = recording
+        self._screen = recording.screen
+        self._sees = sees_images
+        self._secrets = secrets
+        self._after_action = after_action
+        self._wants_look = False
+        self._tried: list[tuple[str, str]] = []
+
+    def take_look(self) -> bool:
+        """Whether the next request needs a screenshot: on demand, or where text says too little."""
+        elements = self.shown.elements
+        drawn = any(e.name == "canvas" for e in elements) or not any(e.is_control for e in elements)
+        wanted, self._wants_look = self._wants_look, False
+        return self._sees and (wanted or drawn)
+
+    def with_tools(self, toolbox: Toolbox) -> Toolbox:
+        rare = [kind for kind in _RARE if kind in self._screen.device.actions]
+        act = self._act
+        own = [
+            _tool("click", "Click or tick.", partial(act, "click"), "ref"),
+            _tool("type", "Replace a field's text.", partial(act, "type"), "ref text"),
+            _tool("select", "Choose an option of a combobox.", partial(act, "select"), "ref text"),
+            _tool("press", "Press a key, such as Enter.", partial(act, "press"), "text"),
+            _tool(
+                "other",
+                "text: the address, direction, file, tab, or the ref to drag to.",
+                lambda given: act(given["action"], given),
+                "action",
+                "ref text",
+                action={"enum": rare},
+            ),
+            _tool("note", "Remember a value for later steps.", self._note, "name text"),
+            replace(_tool("done", "All is done.", _say, "", "answer"), ends=True),
+            replace(_tool("give_up", "It cannot be done.", _say, "reason"), ends=True),
+        ]
+        if self._sees:
+            pixel = {"type": "integer"}
+            own += [
+                _tool("look", "Get a screenshot, if the text is not enough.", self._look, ""),
+                _tool(
+                    "click_at", "Click what has no ref.", self._click_at, "x y", x=pixel, y=pixel
+                ),
+            ]
+        return Toolbox(current_trial().run, map(partial(self._recorded, toolbox), toolbox)).plus(
+            own
+        )
+
+    def _recorded(self, toolbox: Toolbox, tool: ToolAction) -> ToolAction:
+        async def run(arguments: dict[str, Any]) -> ToolResult:
+            if problem := self._withheld(str(arguments)):
+                return ToolResult.error(problem)
+            move = self._recording.tool_move(tool.name, arguments)
+            result = await toolbox.call(tool.name, arguments)
+            if not result.is_error:
+                self._screen.used_tool(str(move), result.text)
+                self._recording.add(move, result.text)
+            return result
+
+        return ToolAction(tool.name, tool.description, tool.schema, run, source=tool.source)
+
+    async def _act(self, kind: ActionKind, given: dict[str, Any]) -> ToolResult | str:
+        try:
+            await self._screen.look()
+            return await self._perform(self._action(kind, given))
+        except Refused as error:
+            return ToolResult.error(str(error))
+
+    async def _click_at(self, given: dict[str, Any]) -> ToolResult | str:
+        try:
+            return await self._perform(Action("click", point=(given["x"], given["y"])))
+        except Refused as error:
+            return ToolResult.error(str(error))
+
+    async def _perform(self, action: Action) -> str:
+        screen, move = self._screen, self._recording.move_for(action)
+        self._tried.append((str(move), move.seen))
+        if self._tried.count(self._tried[-1]) > _SAME_ACTION_LIMIT and action.kind != "scroll":
+            raise Refused("That has changed nothing several times. Call done, or give_up.")
+        try:
+            await screen.do(action)
+        except Broken as error:
+            # An address that the model made up is its mistake, not the application's.
+            if action.kind != "open" or action.text in self._recording.step:
+                raise
+            if "cannot be reached" not in str(error) or action.text.startswith("/"):
+                raise
+            raise Refused(str(error)) from None
+        self._recording.add(move)
+        if self._after_action:
+            await self._after_action()
+        return f"Did: {screen.done[-1]}."
+
+    def _action(self, kind: ActionKind, given: dict[str, Any]) -> Action:
+        text, step = given.get("text", ""), self._recording.step
+        if problem := self._withheld(text):
+            raise Refused(problem)
+        ref = given.get("ref", "")
+        target = self._element(ref) if ref or kind in _NEED_A_TARGET else None
+        if kind == "drag":
+            return Action(kind, target, destination=self._element(text))
+        if kind == "press":
+            return Action(kind, target, key_name(text))
+        if kind == "open":
+            web = self._screen.device.kind == "web"
+            elsewhere = re.match(r"(?!https?:|localhost:)[a-z][a-z+-]*:(?!\d)", text.strip(), re.I)
+            if text not in step and ((web and elsewhere) or "{" in text):
+                raise Refused("Only a web address can be opened, and none that holds a secret.")
+            return Action(kind, text=text)
+        if kind == "attach" and not (
+            text and re.search(rf"(?<![\w./-]){re.escape(text)}(?!\w)", step)
+        ):
+            raise Refused("Only a file that the step names can be attached.")
+        if target and kind in ("select", "type") and target.options:
+            if (option := self._screen.locator().option(target.options, text)) is None:
+                raise Refused(f'It offers no single "{text}".')
+            return Action("select", target, option)
+        if target and kind in ("click", "select") and target.role in TICKS:
+            ticked = "checked" in target.states and "radio" not in target.role
+            return Action("uncheck" if ticked else "check", target)
+        if kind == "select":
+            raise Refused("That is no native drop-down. Click it, then click the option.")
+        return Action(
+            kind, target, text if kind in ("type", "scroll", "attach", "switch_tab") else ""
+        )
+
+    def _element(self, ref: str) -> Element:
+        """An earlier action of the same reply may have changed the screen since it was shown."""
+        ref, latest = ref.strip("[] "), self._screen.latest
+        meant = next((e for e in self.shown.elements if e.ref == ref), None)
+        if meant is None:
+            raise Refused(f"There is no [{ref}] on the screen.")
+        for element in latest.elements:
+            same = (element.role, label(element), element.context)
+            if element.ref == ref and same == (meant.role, label(meant), meant.context):
+                return element
+        if found := identity_of(meant, self.shown, self._recording.step).find(latest):
+            return found
+        raise Refused(f"[{ref}] is gone: the screen has changed.")
+
+    def _withheld(self, text: str) -> str:
+        others = [name for name in self._screen.trial.run.secrets if name not in self._secrets]
+        named = [name for name in others if f"{{{name}}}" in text or f"|>{name}<|" in text]
+        return f"The task gives no leave to use {named[0]}." if named else ""
+
+    async def _note(self, given: dict[str, Any]) -> str:
+        await self._screen.look()
+        move = self._recording.note_move(given["name"], given["text"])
+        self._screen.notes[move.name] = move.text
+        self._screen.done.append(str(move))
+        self._recording.add(move)
+        return "Noted."
+
+    async def _look(self, _: dict[str, Any]) -> str:
+        self._wants_look = True
+        return "The screenshot comes with the next screen."
+
+
+async def _say(given: dict[str, Any]) -> str:
+    return str(given.get("answer") or given.get("reason") or "")
+
+
+def _tool(
+    name: str,
+    description: str,
+    run: Callable[[dict[str, Any]], Awaitable[ToolResult | str]],
+    required: str,
+    optional: str = "",
+    **shapes: dict[str, Any],
+) -> ToolAction:
+    names = [*required.split(), *optional.split()]
+    properties = {each: shapes.get(each, {"type": "string"}) for each in names}
+    schema = {"type": "object", "properties": properties, "required": required.split()}
+    return ToolAction(name, description, schema, run)

@@ -1,0 +1,231 @@
+"""Carrying out a plain action: its target is found by name, or it is not done at all."""
+
+import asyncio
+import re
+from collections.abc import Callable
+
+from roadtest.core.errors import Broken, Failed, Unclear
+from roadtest.devices.base import Action, ActionKind, Element, Refused
+from roadtest.driver.locating import FIELDS, TICKS, Located
+from roadtest.driver.matching import same_name
+from roadtest.driver.parts import Do, Pause, Plain, Target, UseTool
+from roadtest.driver.screen import Disabled, Screen
+from roadtest.driver.vocabulary import key_name
+from roadtest.driver.wording import called, label
+from roadtest.tools.toolbox import Toolbox
+
+_ROLES: dict[ActionKind, frozenset[str]] = {
+    "type": FIELDS,
+    "check": TICKS,
+    "uncheck": TICKS,
+    "attach": frozenset({"file", "button", "clickable", "link"}),
+}
+_OPENERS = frozenset({"combobox", "listbox", "button", "clickable", "textbox"})
+_CHOICES = frozenset({"option", "menuitem", "treeitem", *TICKS})
+_ANSWERS = {
+    "accept": re.compile(r"ok(ay)?|yes|confirm|accept|ja|bestätigen", re.IGNORECASE),
+    "dismiss": re.compile(r"cancel|no|close|dismiss|abbrechen|nein|schließen", re.IGNORECASE),
+}
+
+
+class NotPlain(Unclear):
+    """The step has a plain form, but the screen does not say what it means."""
+
+
+class Missing(NotPlain):
+    """Nothing on the screen has that name."""
+
+
+class PlainWay:
+    def __init__(self, screen: Screen, toolbox: Toolbox) -> None:
+        self._screen = screen
+        self._toolbox = toolbox
+
+    async def run(
+        self, meaning: Plain, patience: float, otherwise: Callable[[], bool] = lambda: False
+    ) -> None:
+        """`otherwise` says that the latest snapshot offers another way, which ends the waiting."""
+        if isinstance(meaning, Pause):
+            await asyncio.sleep(meaning.seconds)
+        elif isinstance(meaning, UseTool):
+            await self._use_tool(meaning)
+        else:
+            await self._until_done(meaning, patience, otherwise)
+
+    async def _until_done(self, do: Do, patience: float, otherwise: Callable[[], bool]) -> None:
+        screen, rested = self._screen, False
+        problem: Unclear = NotPlain("")
+        async for _ in screen.watch(patience):
+            acted = len(screen.done)
+            try:
+                try:
+                    return await self._attempt(do, rested)
+                except _NotYet:
+                    await screen.rest()
+                    await screen.look()
+                    rested = True
+                    return await self._attempt(do, rested)
+            except (NotPlain, Refused) as error:
+                problem = error
+            if len(screen.done) > acted:
+                break
+            if await screen.pass_alert():
+                return await self._until_done(do, patience, otherwise)
+            if otherwise() or (rested and type(problem) is NotPlain):
+                break
+        if isinstance(problem, Disabled):
+            raise Failed(str(problem))
+        raise problem if isinstance(problem, NotPlain) else NotPlain(str(problem))
+
+    async def _attempt(self, do: Do, rested: bool) -> None:
+        screen = self._screen
+        text = screen.filled(do.text)
+        if do.kind == "select":
+            return await self._select(do.target, text, rested)
+        if do.kind in _ANSWERS and not screen.latest.dialog:
+            return await screen.do(Action("click", self._dialog_button(do.kind)))
+        if do.kind == "open" and screen.device.kind == "web" and not re.search(r"[/.:{]", text):
+            do = Do("click", Target(text))  # `Open "Settings"` names a link, not an address
+        if do.kind == "type" and do.target is None and not self._a_field_has_focus():
+            raise Missing("No field has the focus. Name the field.")
+        try:
+            target = do.target and self._one(do.target, _ROLES.get(do.kind), rested)
+        except Missing:
+            key = key_name(do.target.name) if do.target and do.kind == "click" else ""
+            if key not in ("Enter", "Escape", "Tab"):
+                raise
+            return await screen.do(Action("press", text=key))
+        destination = do.destination and self._one(do.destination, None, rested)
+        if target and do.kind == "type" and target.options:
+            return await self._select(do.target, text, rested)
+        text = text if do.kind != "click" else ""
+        return await screen.do(Action(do.kind, target, text, destination))
+
+    def _one(self, target: Target, roles: frozenset[str] | None, rested: bool) -> Element:
+        screen = self._screen
+        target = Target(screen.filled(target.name), target.role, screen.filled(target.within))
+        found = screen.locator().find(target, roles)
+        if roles and "file" in roles:
+            found = Located([e for e in found.elements if e.role == "file"] or found.elements)
+        if not found.elements and roles:
+            found = self._after_its_label(target, roles)
+        return self._only(found, str(target), rested)
+
+    def _only(self, found: Located, name: str, rested: bool) -> Element:
+        if not found.elements:
+            dialog = (
+                " A dialog is open: accept or dismiss it." if self._screen.latest.dialog else ""
+            )
+            raise Missing(f"{name} was not found.{dialog}")
+        # The exact name may still be on its way, and a twin on its way out.
+        if not rested and not (found.exact and found.one):
+            raise _NotYet
+        if found.one is None:
+            some = "; ".join(called(element) for element in found.elements[:4])
+            raise NotPlain(f"{name} fits {len(found.elements)} elements ({some}).")
+        return found.one
+
+    def _after_its_label(self, target: Target, roles: frozenset[str]) -> Located:
+        """A control that follows a text of that name at once, and has no label of its own."""
+        elements = self._screen.latest.elements
+        pairs = zip(elements, elements[1:], strict=False)  # noqa: RUF007
+        return Located(
+            [
+                control
+                for text, control in pairs
+                if text.role == "text" and same_name(text.name, target.name) and not target.within
+                if control.role in roles and "behind" not in control.states
+                if not control.name or (roles is _OPENERS and control.role != "textbox")
+            ]
+        )
+
+    async def _select(self, target: Target | None, choice: str, rested: bool) -> None:
+        screen = self._screen
+        locator = screen.locator()
+        offered = locator.find(Target(choice, within=target.name if target else ""), _CHOICES)
+        if target is None:
+            boxes = [e for e in screen.latest.elements if locator.option(e.options, choice)]
+            found = Located([*boxes, *offered.elements], offered.exact)
+            element = self._only(
+                found if found.elements else locator.find(Target(choice)), f'"{choice}"', rested
+            )
+        elif offered.one and offered.exact and offered.one.role in TICKS:
+            element = offered.one
+        else:
+            element = self._one(target, _OPENERS, rested)
+            if not element.options:
+                return await self._open_and_choose(element, choice)
+        if not element.options:
+            return await screen.do(Action("check" if element.role in TICKS else "click", element))
+        if (option := locator.option(element.options, choice)) is None:
+            raise Missing(f'{called(element)} offers no single "{choice}".')
+        return await screen.do(Action("select", element, option))
+
+    async def _open_and_choose(self, opener: Element, choice: str) -> None:
+        """For a drop-down that the page draws itself."""
+        screen = self._screen
+        closed = opener.role != "listbox" and "expanded" not in opener.states
+        known = {(e.ref, e.name) for e in screen.latest.elements} if closed else set()
+        if closed:
+            await screen.do(Action("click", opener))
+        typed = opener.role not in FIELDS or "readonly" in opener.states
+        async for snapshot in screen.watch():
+            locator = screen.locator()
+            found = locator.find(Target(choice), frozenset({"option"}))
+            if not found.elements:
+                shown = [e for e in snapshot.elements if (e.ref, e.name) not in known]
+                found = Located(
+                    [e for e in shown if e.role not in FIELDS and same_name(label(e), choice)]
+                )
+            if found.one:
+                return await screen.do(Action("click", found.one))
+            field = next((e for e in snapshot.elements if e.ref == opener.ref), None)
+            if field and not typed and not found.elements:
+                typed = True
+                await screen.rest()
+                if not screen.locator().find(Target(choice)).elements:
+                    await self._narrow(field, choice)
+        raise NotPlain(f'{called(opener)} offers no single "{choice}".')
+
+    async def _narrow(self, field: Element, choice: str) -> None:
+        try:
+            await self._screen.do(Action("type", field, choice))
+        except Refused:  # it only looks like a field
+            return
+
+    def _dialog_button(self, kind: str) -> Element:
+        """The page's own dialog is answered too, if exactly one button says yes, or no."""
+        elements = self._screen.latest.elements
+        modal = any("behind" in e.states for e in elements)
+        buttons = [
+            e
+            for e in elements
+            if modal and e.role == "button" and "behind" not in e.states
+            if _ANSWERS[kind].fullmatch(e.name)
+        ]
+        if len(buttons) != 1:
+            raise Missing("No dialog with a plain answer is open.")
+        return buttons[0]
+
+    def _a_field_has_focus(self) -> bool:
+        elements = self._screen.latest.elements
+        return self._screen.device.kind != "web" or any("focused" in e.states for e in elements)
+
+    async def _use_tool(self, use: UseTool) -> None:
+        from roadtest.tools.wording import arguments_from
+
+        if use.name not in self._toolbox:
+            named = re.search(r"[_-]", use.name) or use.name in self._toolbox.skipped
+            # "Use the crop tool" may well mean something on the screen.
+            raise (Broken if named else NotPlain)(self._toolbox.missing(use.name))
+        arguments = arguments_from(self._screen.filled(use.words), self._toolbox[use.name].schema)
+        if arguments is None:
+            raise NotPlain(f"The words do not say plainly what input {use.name} gets.")
+        result = await self._toolbox.call(use.name, arguments)
+        self._screen.used_tool(f"use the tool {use.name}", result.text)
+        if result.is_error:
+            raise Broken(f"The tool {use.name} reported an error: {result.text}")
+
+
+class _NotYet(Exception):
+    """The screen has to settle before this can be decided."""

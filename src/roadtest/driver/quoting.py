@@ -1,0 +1,39 @@
+"""Quoted text is set aside before a step is read, so that its words never count as grammar."""
+
+import re
+
+_OPEN, _CLOSE = "\ue000", "\ue001"
+QUOTE = rf"{_OPEN}\d+{_CLOSE}"
+"""Matches what stands in for a quotation."""
+
+_QUOTED = re.compile(
+    r"""
+    "((?:[^"\\\n]|\\.)*)" | "([^"\n]*)" | „([^“”"\n]*)[“”"] | “([^”\n]*)” | “([^”"\n]*)"
+    | "([^”"\n]*)” | «\s?([^»\n]*?)\s?» | »([^«\n]*)« | `([^`\n]*)`
+    | (?<!\w)'([^\n]*?)'(?!\w) | (?<!\w)[‘‚]([^\n]*?)[’‘](?!\w)
+    """,
+    re.VERBOSE,
+)
+
+
+class Quotes:
+    def __init__(self) -> None:
+        self._found: list[tuple[str, str]] = []
+
+    def hide(self, text: str) -> str:
+        def stand_in(match: re.Match[str]) -> str:
+            content = match[match.lastindex or 0]
+            if match.lastindex == 1:
+                content = content.replace('\\"', '"')
+            self._found.append((match[0], content))
+            return f"{_OPEN}{len(self._found) - 1}{_CLOSE}"
+
+        return _QUOTED.sub(stand_in, text.replace(_OPEN, "\ufffd").replace(_CLOSE, "\ufffd"))
+
+    def restore(self, text: str) -> str:
+        """With the quotations as they were written."""
+        return re.sub(QUOTE, lambda match: self._found[int(match[0][1:-1])][0], text)
+
+    def content(self, text: str | None) -> str:
+        """With the quotations, but not their marks."""
+        return re.sub(QUOTE, lambda match: self._found[int(match[0][1:-1])][1], text or "")

@@ -1,0 +1,161 @@
+"""A device, with the memory that steps need: what was done, and what showed since."""
+
+import asyncio
+import re
+import time
+from collections.abc import AsyncIterator, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from roadtest.core.context import TrialContext
+from roadtest.core.errors import Broken, Failed
+from roadtest.devices.base import Action, Device, Element, Refused, Snapshot
+from roadtest.driver.locating import Locator
+from roadtest.driver.wording import describe
+
+_PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
+
+
+class Screen:
+    def __init__(
+        self,
+        device: Device,
+        trial: TrialContext,
+        wait: float,
+        folders: Iterable[Path],
+        notes: dict[str, str],
+    ) -> None:
+        self.device = device
+        self.trial = trial
+        self.wait = wait
+        self.notes = notes
+        self.latest = Snapshot(())
+        self.before = Snapshot(())
+        """The screen as the last action found it."""
+        self.last_action: Action | None = None
+        self.vanished: list[Element] = []
+        """What came and went since the last action."""
+        self.tool_output = ""
+        """The result of a tool that was used since the last action."""
+        self.done: list[str] = []
+        """The current step's actions, in words."""
+        self._folders = [*folders, trial.run.settings.root]
+        self._rested: bool | None = None
+
+    def locator(self) -> Locator:
+        return Locator(self.latest, self.reveal)
+
+    def reveal(self, text: str) -> str:
+        """For comparing only: the result must go nowhere."""
+        return self.trial.run.secrets.fill(text) if "{" in text else text
+
+    def filled(self, text: str) -> str:
+        """With noted values in place of their `{name}`. A secret that is not set is an error."""
+
+        def value(match: re.Match[str]) -> str:
+            name = match[1]
+            if name in self.trial.run.secrets:
+                return match[0]
+            if name not in self.notes and name.isupper() and match[0] == text:
+                raise Broken(
+                    f"The secret {name} is not set. Run `roadtest secrets set {name}`, "
+                    f"or set ROADTEST_SECRET_{name}."
+                )
+            return self.notes.get(name, match[0])
+
+        return _PLACEHOLDER.sub(value, text)
+
+    async def look(self) -> Snapshot:
+        self.latest = await self.device.snapshot()
+        if self.latest.vanished:
+            known = "\n".join(self.before.text)
+            fresh = (e for e in self.latest.vanished if e.name not in known)
+            self.vanished = list(dict.fromkeys([*self.vanished, *fresh]))
+        return self.latest
+
+    async def watch(self, seconds: float | None = None) -> AsyncIterator[Snapshot]:
+        """Snapshots until the time is up. The last is taken after that, however slow they are."""
+        deadline = time.monotonic() + (self.wait if seconds is None else seconds)
+        pause = 0.02
+        while True:
+            late = time.monotonic() >= deadline
+            yield await self.look()
+            if late:
+                return
+            await asyncio.sleep(pause)
+            pause = min(pause * 1.5, 0.25)
+
+    async def rest(self, seconds: float | None = None) -> bool:
+        """Let the screen settle thoroughly, once for each action. False if it would not."""
+        if not self._rested:
+            self._rested = await self.device.settle(seconds or 2 * self.wait, thorough=True)
+        return self._rested
+
+    async def pass_alert(self) -> bool:
+        """Close a native alert, which has only one answer. Its message still counts as shown."""
+        if self.latest.dialog != "alert":
+            return False
+        self.vanished += [Element("", "alert", line) for line in self.latest.text]
+        await self.device.act(Action("accept"))
+        self._rested = None
+        await self.device.settle(self.wait)
+        return True
+
+    async def do(self, action: Action) -> None:
+        """Act on the latest snapshot, and wait for the reaction."""
+        target, kind = action.target, action.kind
+        if target and "disabled" in target.states and kind not in ("hover", "scroll"):
+            raise Disabled(f"Cannot {describe(action)}: it is disabled.")
+        if target and "readonly" in target.states and kind == "type":
+            raise Disabled(f"Cannot {describe(action)}: it is read-only.")
+        if kind == "attach":
+            action = replace(action, file=self._file(action.text))
+        if kind in ("check", "uncheck") and target:
+            await self._tick(action, target)
+        else:
+            await self._act(action, describe(action))
+
+    def used_tool(self, words: str, output: str) -> None:
+        self.done.append(words)
+        self.tool_output, self._rested = output, None
+
+    async def _act(self, action: Action, words: str) -> None:
+        if action.kind not in self.device.actions:
+            raise Refused(f"A {self.device.kind} device cannot {action.kind.replace('_', ' ')}.")
+        await self.device.act(action)
+        # An announcement stays in mind until the step ends; other text, until the next action.
+        self.vanished = [e for e in self.vanished if e.role == "alert" and self.done]
+        self.before = self.before if self.latest.dialog else self.latest
+        self.last_action, self.tool_output, self._rested = action, "", None
+        self.done.append(words)
+        await self.device.settle(self.wait)
+
+    async def _tick(self, action: Action, target: Element) -> None:
+        wanted = action.kind == "check"
+        if target.is_control and ("checked" in target.states) == wanted:
+            self.done.append(f"{describe(action)} (it was already)")
+            return
+        if target.role == "radio" and not wanted:
+            raise Refused("A radio button cannot be unticked. Choose another one.")
+        native = action.kind in self.device.actions
+        await self._act(action if native else replace(action, kind="click"), describe(action))
+        if not target.is_control:
+            return
+        async for snapshot in self.watch():
+            same = (target.role, target.name, target.context)
+            found = [e for e in snapshot.elements if (e.role, e.name, e.context) == same]
+            if not found or any(("checked" in e.states) == wanted for e in found):
+                return
+        raise Failed(f"Tried to {describe(action)}, and it did not change.")
+
+    def _file(self, name: str) -> Path:
+        for folder in self._folders:
+            for path in (folder / name, folder / "fixtures" / name, folder / "files" / name):
+                if path.is_file():
+                    return path
+        places = ", ".join(str(folder) for folder in dict.fromkeys(self._folders))
+        raise Broken(f'The file "{name}" was not found. Put it in one of: {places}.')
+
+
+class Disabled(Refused):
+    """The right control was found, and the application does not let it be used."""
