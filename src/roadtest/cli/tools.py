@@ -15,7 +15,7 @@ from roadtest.core.config import Settings
 from roadtest.core.context import TrialContext
 from roadtest.core.errors import ConfigError, Failed, UsageError
 from roadtest.core.files import decode, read_bytes, write_file
-from roadtest.devices import DEVICES, Device, DeviceProfile, Web, open_device
+from roadtest.devices import Device, DeviceProfile, Web, open_device
 from roadtest.report.text import line, plain
 from roadtest.tools.base import ToolResult
 from roadtest.tools.custom import folder
@@ -121,8 +121,8 @@ def remove(name: str) -> None:
 @click.argument("name")
 @click.argument("inputs", nargs=-1, metavar="[KEY=VALUE | JSON]...")
 @click.option("--input", "whole", metavar="JSON", help="The input as one JSON object.")
-@click.option("--url", help="Open this page in a browser, for a tool that needs a device.")
-@click.option("--device", type=click.Choice(list(DEVICES)), help="The kind of device to open.")
+@click.option("--url", help="The application under test, which a browser opens first.")
+@click.option("--device", metavar="ID", help="The device, for a tool that needs one.")
 @click.option("--image", type=OUTPUT_FILE, help="Where to save an image that the tool returns.")
 @verbose_option
 def call(
@@ -134,19 +134,20 @@ def call(
     image: Path | None,
 ) -> None:
     """Call one tool and print what the agent would get. Exits 1 if that is an error."""
-    settings, _ = open_project({"url": url})
+    from roadtest.ui.stage import stage_for
+
+    settings, _ = open_project({"url": url, "device": device})
 
     async def attempt(trial: TrialContext) -> ToolResult:
-        tools = await project_tools(trial.run)
-        opened = None
-        if name in (definition.name for definition in tools.for_devices):
-            opened = await _open(trial, device or ("web" if url else None))
-        trial.run.notice = lambda _: None  # that other tools lack a device is no news here
-        toolbox = await toolbox_for(trial.run, opened)
+        run, opened = trial.run, None
+        if settings.url or settings.ui:  # the application and its variables, as in a run
+            await stage_for(run, trial.case)
+        if name in (definition.name for definition in (await project_tools(run)).for_devices):
+            opened = await _open(trial, (await stage_for(run, trial.case)).profile)
+        run.notice = lambda _: None  # that other tools lack their device is no news here
+        toolbox = await toolbox_for(run, opened)
         if name not in toolbox:
-            needs_device = name in toolbox.skipped and name not in tools.skipped and not opened
-            hint = " Give --url or --device." if needs_device else ""
-            raise UsageError(toolbox.missing(name) + hint)
+            raise UsageError(toolbox.missing(name))
         given = _arguments([*filter(None, [whole]), *inputs], toolbox[name].schema)
         try:
             return await toolbox.call(name, given, record=False)
@@ -165,13 +166,10 @@ def call(
     sys.exit(1 if result.is_error else 0)
 
 
-async def _open(trial: TrialContext, kind: str | None) -> Device | None:
-    if kind is None:
-        return None
-    run = trial.run
-    device = await trial.scope.open(Device, lambda: open_device(run, DeviceProfile(kind)))
-    if isinstance(device, Web) and run.settings.url:
-        await device.goto(run.settings.url)
+async def _open(trial: TrialContext, profile: DeviceProfile) -> Device:
+    device = await trial.scope.open(Device, lambda: open_device(trial.run, profile))
+    if isinstance(device, Web) and profile.start_url:
+        await device.goto(profile.start_url)
     return device
 
 

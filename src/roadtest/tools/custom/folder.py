@@ -10,7 +10,7 @@ from pathlib import Path
 
 from roadtest.core.config import did_you_mean
 from roadtest.core.errors import ConfigError, StoreError, UsageError
-from roadtest.core.files import read_text, write_file
+from roadtest.core.files import read_bytes, read_text, write_file
 
 FOLDER = "utils/custom_tools"
 SDK_FILE = "helpers/get_tools.py"
@@ -136,11 +136,17 @@ def names_in(path: Path, root: Path) -> list[str]:
 
 
 def add(root: Path, file_name: str, content: bytes, *, replace: bool = False) -> Path:
-    path = place_for(root, file_name)
-    if not replace and path.exists() and path.read_bytes() != content:
-        raise UsageError(f"{label_of(path, root)} already exists, with other content.")
+    check_free(path := place_for(root, file_name), content, replace=replace)
     write_file(path, content)
     return path
+
+
+def check_free(path: Path, content: bytes, *, replace: bool) -> None:
+    if not replace and path.exists() and read_bytes(path) != content:
+        raise UsageError(
+            f"{FOLDER}/{path.name} already exists, with other content. Remove it first, or "
+            "replace it with `roadtest tools add --force`."
+        )
 
 
 def remove(path: Path) -> None:

@@ -1,0 +1,97 @@
+"""The forge, as a part of the Custom Tools page."""
+
+import asyncio
+import secrets
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from aiohttp import web
+
+from roadtest.core.errors import UsageError
+from roadtest.tools.custom import folder
+from roadtest.viewer.shell import done, render, site
+
+if TYPE_CHECKING:
+    from roadtest.tools.forge import Declined, Draft, Forge, Question
+
+
+@dataclass
+class Work:
+    """One tool in the forge. It lives as long as the viewer does."""
+
+    forge: "Forge"
+    title: str
+    outcome: "Draft | Question | Declined"
+    turn: int = 0
+    """Counts outcomes, so that a page that shows an older draft cannot accept this one."""
+    problem: str = ""
+    """Why the draft before this one did not load."""
+    busy: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+_works: dict[str, Work] = {}
+
+
+async def new_page(request: web.Request) -> web.Response:
+    name = request.query.get("file", "")
+    name = name and folder.find(site(request).settings.root, name).name
+    return render(request, "forge.html", title=_title(name), file=name, work=None)
+
+
+async def begin(request: web.Request) -> web.Response:
+    from roadtest.tools.forge import Forge
+
+    settings = site(request).settings
+    form = await request.post()
+    name, wish = str(form.get("file", "")), str(form.get("text", "")).strip()
+    start = folder.find(settings.root, name) if name else None
+    if not wish and (start is None or folder.is_python(start)):
+        raise UsageError("Describe what you want first.")
+    forge = Forge(settings, start)
+    _works[key := secrets.token_urlsafe(12)] = Work(forge, _title(name), await forge.say(wish))
+    return done("", f"/tools/forge/{key}")
+
+
+async def page(request: web.Request) -> web.Response:
+    work = _work(request)
+    kind = type(work.outcome).__name__
+    hide = site(request).redactor.text
+    values = {"title": work.title, "work": work, "kind": kind, "here": request.path, "hide": hide}
+    return render(request, "forge.html", **values)
+
+
+async def choose(request: web.Request) -> web.Response:
+    from roadtest.tools.forge import Draft
+
+    work, form = _work(request), await request.post()
+    async with work.busy:
+        if request.match_info["choice"] == "discard":
+            _works.pop(request.match_info["id"], None)
+            return done("Nothing was saved.", "/tools")
+        if form.get("turn") != str(work.turn):
+            raise UsageError("There is a newer draft. Reload the page to read it.")
+        if request.match_info["choice"] == "say":
+            if not (text := str(form.get("text", "")).strip()):
+                raise UsageError("Write something first.")
+            work.outcome, work.problem = await work.forge.say(text), ""
+        elif not isinstance(draft := work.outcome, Draft):
+            raise UsageError("There is no draft to save.")
+        elif problem := await draft.try_and_save():
+            work.outcome, work.problem = await work.forge.repair(problem), problem
+        else:
+            _works.pop(request.match_info["id"], None)
+            return done(f"Saved {draft.file.label}.", "/tools")
+        work.turn += 1
+    return done("")
+
+
+def _work(request: web.Request) -> Work:
+    if (work := _works.get(request.match_info["id"])) is None:
+        raise UsageError("This draft is no longer open.")
+    return work
+
+
+def _title(file: str) -> str:
+    if not file:
+        return "Forge a tool"
+    return f"Port {file} to Python" if file.lower().endswith(".cs") else f"Change {file}"
