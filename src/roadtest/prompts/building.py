@@ -40,15 +40,20 @@ class PromptFile:
         sources = (source for messages in self._sources.values() for source in messages)
         return {name for source in sources for space, name in _names(source) if space == namespace}
 
-    def values(self, variant: str | None, given: Mapping[str, Any]) -> dict[str, Any]:
-        """The variant's variables in their types, with defaults. Undeclared ones stay as given."""
+    def values(
+        self, variant: str | None, given: Mapping[str, Any], complete: bool = True
+    ) -> dict[str, Any]:
+        """The variant's variables in their types, with defaults. Undeclared ones stay as given.
+
+        Unless `complete`, a required one may be missing.
+        """
         values = dict(given)
         for key, variable in self.definition.variant(variant).vars.items():
             value = values.pop(key, None)
             if value is None or not str(value).strip():
                 value = variable.default_value
             if value is None or value == "":
-                if variable.required:
+                if variable.required and complete:
                     raise PromptError(f"The variable '{key}' is required.", "vars", key)
                 continue
             try:

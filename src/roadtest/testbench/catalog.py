@@ -8,7 +8,7 @@ from testbench2robotframework.json_reader import TestCaseSet
 from testbench2robotframework.model import TestCaseDetails, TestCaseSetDetails
 from testbench2robotframework.model_utils import from_dict
 
-from roadtest.testbench.report import BadReport, Report, SetFiles
+from roadtest.testbench.report import BadReport, Report, SetFiles, file_of
 from roadtest.testbench.richtext import visible_text
 
 
@@ -48,7 +48,7 @@ def load_set(files: SetFiles) -> CatalogSet:
 
 
 def load_catalog(report: Report) -> dict[str, CatalogSet]:
-    uids = (uid for uid in report.set_uids if f"{uid}.json" in report)
+    uids = (uid for uid in report.set_uids if file_of(uid) in report)
     return {uid: load_set(report.set_files(uid)) for uid in uids}
 
 

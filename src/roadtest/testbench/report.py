@@ -1,6 +1,7 @@
 """A JSON report: the zip that TestBench exports. It is read in memory, never unpacked."""
 
 import io
+import re
 import zipfile
 import zlib
 from dataclasses import dataclass
@@ -93,12 +94,17 @@ class Report(Archive):
 
     def set_files(self, uid: str) -> SetFiles:
         """Without the test cases that a filter left out."""
-        details = self.read(f"{uid}.json")
+        details = self.read(file_of(uid))
         try:
             uids = [case["uniqueID"] for case in details["testCases"]]
         except (KeyError, TypeError):
             raise BadReport(f"{uid}.json in {self.name} is not a test case set.") from None
-        return SetFiles(details, {u: self.read(f"{u}.json") for u in uids if f"{u}.json" in self})
+        return SetFiles(details, {u: self.read(file_of(u)) for u in uids if file_of(u) in self})
+
+
+def file_of(uid: str) -> str:
+    """The ID of a set that was made from a test file is a path, which is no file's name."""
+    return re.sub(r"[/\\:]", lambda match: f"%{ord(match[0]):X}", uid) + ".json"
 
 
 def zipped(files: dict[str, Any]) -> bytes:

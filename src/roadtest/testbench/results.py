@@ -1,6 +1,6 @@
 """The zip that imports a test case set's execution into a cycle."""
 
-from roadtest.testbench.report import SetFiles, zipped
+from roadtest.testbench.report import SetFiles, file_of, zipped
 from roadtest.testbench.tree import Json
 
 
@@ -23,8 +23,8 @@ def results_zip(files: SetFiles, case_uids: list[str]) -> bytes:
     return zipped(
         {
             "protocol.json": [entry],
-            f"{details['uniqueID']}.json": details,
-            **{f"{uid}.json": files.cases[uid] for uid in case_uids},
+            file_of(details["uniqueID"]): details,
+            **{file_of(uid): files.cases[uid] for uid in case_uids},
         }
     )
 

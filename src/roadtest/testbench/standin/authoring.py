@@ -29,6 +29,10 @@ class Check(_Written):
     check: str
 
 
+class Teardown(_Written):
+    teardown: str
+
+
 class DraftCase(_Written):
     values: dict[str, str] = {}
     passed: bool = False
@@ -41,7 +45,7 @@ class Draft(_Written):
     """A test case set. `${name}` in a step is a parameter, which each test case gives a value."""
 
     name: str
-    steps: list[str | Check]
+    steps: list[str | Check | Teardown]
     description: str = ""
     review_comment: str = ""
     cases: list[DraftCase] = [DraftCase()]
@@ -152,13 +156,13 @@ class _Author:
 def _calls(draft: Draft, names: list[str], case: DraftCase | None) -> list[Json]:
     calls = []
     for number, step in enumerate(draft.steps, 1):
-        text = step.check if isinstance(step, Check) else step
+        text = step if isinstance(step, str) else next(iter(dict(step).values()))
         used = [name for name in dict.fromkeys(_PARAMETER.findall(text)) if name in names]
         spec = {
             "key": str(number),
             "name": text,
             "keywordType": "Atomic",
-            "sequencePhase": "TestStep",
+            "sequencePhase": "Teardown" if isinstance(step, Teardown) else "TestStep",
             "callType": "Check" if isinstance(step, Check) else "Flow",
             "comments": _rich(""),
             "callParameters": [

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from roadtest.core import jsonio
-from roadtest.testbench.report import Archive, BadReport, Report, zipped
+from roadtest.testbench.report import Archive, BadReport, Report, file_of, zipped
 from roadtest.testbench.standin.refusal import Refusal, checked
 from roadtest.testbench.standin.users import User
 from roadtest.testbench.tree import Json
@@ -74,7 +74,7 @@ class Project:
     def report(self, options: Json, of_cycle: bool) -> bytes:
         tree = self.tree(options)
         uids = (node["base"]["uniqueID"] for node in (tree["root"], *tree["nodes"]))
-        files = {f"{uid}.json": self.files[uid] for uid in uids if uid in self.files}
+        files = {file_of(uid): self.files[uid] for uid in uids if uid in self.files}
         return zipped({f"{'cycle' if of_cycle else 'tov'}_structure.json": tree, **files})
 
     def update_specification(
@@ -113,7 +113,7 @@ class Project:
             for entry in protocol:
                 checked(jsonio.dumps(entry), "TestCaseSetExecutionForImport")
             uids = [case["uniqueID"] for entry in protocol for case in entry["testCases"]]
-            cases = {uid: archive.read(f"{uid}.json") for uid in uids if f"{uid}.json" in archive}
+            cases = {uid: archive.read(file_of(uid)) for uid in uids if file_of(uid) in archive}
         except BadReport as error:
             raise Refusal(400, str(error)) from None
         for case in cases.values():

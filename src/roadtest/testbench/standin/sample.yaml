@@ -32,14 +32,21 @@ themes:
     - name: Redeem a coupon # RT-TC-3
       description: A coupon takes its share off the total.
       steps:
-        - Sign in and put one "${product}" into the cart
+        - Open /login
+        - Type "qa_user_2" into "Username"
+        - Type {SHOP_PASSWORD} into "Password"
+        - Click "Sign in"
+        - Click "Add ${product}"
+        - check: Expect "${product} added to your cart"
         - Open /cart
         - Type "${coupon}" into "Coupon code"
         - Click "Apply"
         - check: 'Expect "Total: ${total}"'
+        - teardown: Click "Empty cart"
+        - teardown: Accept the dialog
       cases:
         - values: { product: Enamel Mug, coupon: TRAIL10, total: €10.80 }
           passed: true
         - values: { product: Summit Pack, coupon: TRAIL10, total: €79.00 }
-          failed_at: 5
+          failed_at: 10
           message: 'Expected "Total: €79.00", but the page shows "Total: €80.10".'

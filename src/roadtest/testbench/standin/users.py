@@ -45,8 +45,8 @@ class Accounts:
         self._tokens: dict[str, tuple[User, float]] = {}
         self._signing_key = secrets.token_bytes(32)
 
-    def session(self, login: str) -> str:
-        token = secrets.token_urlsafe(24)
+    def session(self, login: str, token: str | None = None) -> str:
+        token = token or secrets.token_urlsafe(24)
         self._tokens[token] = self.users[login], float("inf")
         return token
 

@@ -1,0 +1,159 @@
+"""`roadtest agent`: a service agent on an exported report or on UI test files."""
+
+import asyncio
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from roadtest.cli import common, serve
+from roadtest.core.errors import NothingToRun, UsageError
+
+if TYPE_CHECKING:
+    from roadtest.core.config import Settings
+    from roadtest.engine.records import RunRecord
+    from roadtest.testbench.standin import Draft, Project
+    from roadtest.ui.script import Script
+
+_SHORT_NAMES = {
+    "reviewer": "test_case_set_reviewer",
+    "describer": "test_case_set_describer",
+    "explainer": "defect_explainer",
+    "executor": "test_case_set_executor",
+}
+
+
+def _parse_variables(_: click.Context, __: click.Parameter, pairs: Sequence[str]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("write it as NAME=VALUE.")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+@click.command("agent")
+@click.argument("agent", required=False)
+@click.argument(
+    "sources", nargs=-1, type=click.Path(exists=True, path_type=Path, resolve_path=True)
+)
+@click.option("--root-uid", metavar="UID", help="Only this test theme or test case set.")
+@click.option("--language", type=click.Choice(["en", "de"]), help="[default: config.toml's, or en]")
+@click.option("--variant", metavar="NAME", help="The prompt's variant.")
+@click.option(
+    "--var", "variables", multiple=True, metavar="NAME=VALUE", callback=_parse_variables,
+    help="A variable of the prompt.",
+)  # fmt: skip
+@click.option("--resume", is_flag=True, help="Continue the latest unfinished run of an agent.")
+@serve.config_option
+@serve.url_option
+@common.model_option
+@common.max_cost_option
+@click.option("--concurrency", type=click.IntRange(1), metavar="N", help="Items at once.")
+@common.report_options
+@click.option("-q", "--quiet", is_flag=True, help="Print only the summary.")
+@common.verbose_option
+def command(
+    agent: str | None,
+    sources: tuple[Path, ...],
+    root_uid: str | None,
+    language: str | None,
+    variant: str | None,
+    variables: dict[str, str],
+    resume: bool,
+    config_file: Path | None,
+    json_file: Path | None,
+    junit_file: Path | None,
+    quiet: bool,
+    **flags: Any,
+) -> None:
+    """Run AGENT without a TestBench server, and write an HTML report.
+
+    AGENT is reviewer, describer, explainer, executor or a key of config.toml. SOURCES are one
+    JSON report that TestBench exported (a zip), or UI test files and folders of them.
+    """
+    if bool(agent and sources) == resume or (resume and agent):
+        raise UsageError("Name an agent and a report or test files, or pass only --resume.")
+    settings, config_file = serve.open_service_project(config_file, flags)
+    from roadtest.engine.run import INTERRUPTED, Run
+    from roadtest.engine.store import Store
+    from roadtest.report import summarize, write_reports
+    from roadtest.report.console import Progress, print_summary
+    from roadtest.service.offline import run_agent
+
+    prompt = {"variant": variant, "vars": variables or None}
+    language = language or (None if config_file.exists() else "en")
+    choices = {"root_uid": root_uid, "language": language, "prompt_config": prompt}
+    info: dict[str, Any] = {"agent": agent, "sources": list(map(str, sources)), "choices": choices}
+    if record := _unfinished(settings) if resume else None:
+        info = record.info
+        flags["model"] = flags["model"] or info["model_flag"]
+        settings = settings.model_copy(update={"model": flags["model"] or settings.model})
+    info["model_flag"] = flags["model"]
+    project = _project(list(map(Path, info["sources"])), settings)
+
+    async def main(progress: Progress) -> Run:
+        key = info["agent"]
+        needs_app = key.endswith("executor")
+        async with serve.application(settings) if needs_app else nullcontext(settings.url) as url:
+            config = serve.service_config(config_file, {}, flags, url)
+            key = key if key in config.agents else _SHORT_NAMES.get(key, key)
+            return await run_agent(settings, config, key, project, info, progress, record)
+
+    with Progress(quiet=quiet) as progress:
+        run = asyncio.run(main(progress))
+    with Store(settings.state_dir, run.store.redactor) as store:
+        reports = write_reports(store, run.id, settings, json_file=json_file, junit_file=junit_file)
+        summary = summarize(store, run.id)
+        print_summary(store, run.id, summary, reports)
+    sys.exit(130 if run.stopped == INTERRUPTED else summary.exit_code(None))
+
+
+def _unfinished(settings: "Settings") -> "RunRecord":
+    from roadtest.engine.run import latest_unfinished
+    from roadtest.engine.store import Store
+    from roadtest.service.offline import JOB
+
+    with Store.existing(settings.state_dir) as store:
+        if not (record := latest_unfinished(store, JOB)):
+            raise NothingToRun("No run of an agent is unfinished, so there is nothing to resume.")
+    return record
+
+
+def _project(sources: list[Path], settings: "Settings") -> "Project":
+    from roadtest.service.offline import project_in
+    from roadtest.testbench.standin import project_from
+
+    if any(source.suffix.lower() == ".zip" for source in sources):
+        if len(sources) > 1:
+            raise UsageError("Give one report at a time, and no test files beside it.")
+        return project_in(sources[0])
+    if not (drafts := list(_drafts(sources, settings))):
+        raise NothingToRun(f"Found no UI tests in {', '.join(s.name for s in sources)}.")
+    return project_from(settings.root.name, {"Tests": drafts})
+
+
+def _drafts(sources: list[Path], settings: "Settings") -> Iterator["Draft"]:
+    from roadtest import ui
+    from roadtest.core.case import tests_in
+    from roadtest.ui.readers import read_cases
+
+    cases = tests_in(ui.discover(ui.with_project_settings(settings), sources))
+    for name in dict.fromkeys(case.file for case in cases):
+        scripts = read_cases(settings.root / name, settings.root)
+        for number, script in enumerate(scripts, 1):
+            yield _draft(script, name if len(scripts) == 1 else f"{name}#{number}")
+
+
+def _draft(script: "Script", uid: str) -> "Draft":
+    from roadtest.testbench.standin.authoring import Check, Draft, Teardown
+
+    steps: list[str | Check | Teardown] = []
+    for step in script.steps:
+        steps += [f"{step.action} ({step.data})" if step.data else step.action] * bool(step.action)
+        steps += [Check(check=line) for line in step.expected.splitlines()]
+    steps += [Check(check=text) for text in script.postconditions]
+    about = [script.description, *(f"Precondition: {text}" for text in script.preconditions)]
+    return Draft(
+        uid=uid, name=script.name or uid, description="\n".join(about).strip(), steps=steps
+    )

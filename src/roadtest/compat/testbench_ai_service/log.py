@@ -1,0 +1,5 @@
+"""The service's logger."""
+
+from roadtest.service.logs import logger
+
+__all__ = ["logger"]

@@ -1,0 +1,5 @@
+"""The languages."""
+
+from roadtest.service.config import LanguageOption
+
+__all__ = ["LanguageOption"]

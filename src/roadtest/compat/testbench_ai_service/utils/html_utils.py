@@ -1,0 +1,21 @@
+"""TestBench's rich text."""
+
+from roadtest.testbench.richtext import as_document as add_html_body_tags
+from roadtest.testbench.richtext import (
+    escape_html,
+    extract_text_from_html_body,
+    strip_html_body_tags,
+    visible_text,
+)
+
+__all__ = [
+    "add_html_body_tags",
+    "escape_html",
+    "extract_text_from_html_body",
+    "has_visible_text",
+    "strip_html_body_tags",
+]
+
+
+def has_visible_text(html: str) -> bool:
+    return bool(visible_text(html))

@@ -1,0 +1,1 @@
+"""Agents that work on one test case set at a time: the bases, and the built-in ones."""

@@ -1,0 +1,172 @@
+"""Runs a set's test cases in a browser as plain-language UI tests, and imports the verdicts."""
+
+import time
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from jinja2 import Environment
+
+from roadtest.core.context import TrialContext
+from roadtest.core.errors import Skipped, TrialError
+from roadtest.core.threads import in_thread
+from roadtest.core.transcript import CheckEvent
+from roadtest.core.verdict import Status, Verdict, worst
+from roadtest.devices import DeviceProfile, open_device
+from roadtest.driver import Driver
+from roadtest.engine.trial import settle
+from roadtest.models import NO_MODEL
+from roadtest.prompts.templates import read_template
+from roadtest.service.agent import AgentData, build_prompt
+from roadtest.service.agents.importing import ImportingAgent, import_into
+from roadtest.service.agents.steps import Call, calls_of
+from roadtest.service.context import ExecutionContext
+from roadtest.service.texts import current_time, say
+from roadtest.testbench.client import Client
+from roadtest.testbench.report import SetFiles
+from roadtest.testbench.richtext import as_document, escape_html, with_block
+from roadtest.testbench.tree import Json
+
+if TYPE_CHECKING:
+    from roadtest.service.jobs.job import Job
+
+_SUMMARY = Path(__file__).with_name("execution.html")
+
+# Only what was seen is a Pass or a Fail. A fault of ours is left for a person to verify.
+_STEP_VERDICTS = {
+    Status.PASSED: "Pass",
+    Status.WARNING: "Warn",
+    Status.FAILED: "Fail",
+    Status.SKIPPED: "Skipped",
+    Status.BLOCKED: "Skipped",
+    Status.UNCLEAR: "ToVerify",
+    Status.BROKEN: "ToVerify",
+}
+
+
+class ExecutionData(AgentData, total=False):
+    test_case_set_name: str
+
+
+class TestCaseSetExecutor(ImportingAgent):
+    AGENT_DATA_CLASS = ExecutionData
+
+    @classmethod
+    async def obstacle(cls, context: ExecutionContext, testbench: Client) -> str | None:
+        if not context.app_url:
+            return say(context.language, "no_app")
+        return await super().obstacle(context, testbench)
+
+    @classmethod
+    async def work(cls, job: "Job", trial: TrialContext) -> Verdict:
+        files = await job.set_files(trial.case.id)
+        if not (uids := [uid for uid, case in files.cases.items() if _is_due(case)]):
+            raise Skipped("It has no test case that is planned and not blocked.")
+        guidance = await _prepare_model(job, trial, files)
+        results = {}
+        for uid in uids:
+            run = partial(_run_case, trial, job.context, guidance, files.cases[uid])
+            results[uid] = await job.once(trial, uid, run)
+        warnings = await import_into(job, trial, partial(_enter, job, results))
+
+        status = worst(Status(result["status"]) for result in results.values())
+        reasons = [f"{u}: {r['reason']}" for u, r in results.items() if r["status"] == status]
+        if warnings and status is Status.PASSED:
+            status, reasons = Status.WARNING, warnings
+        verdicts = {uid: result["verdict"] for uid, result in results.items()}
+        reason = "" if status is Status.PASSED else reasons[0]
+        return Verdict(status, reason, details={"verdicts": verdicts})
+
+
+def _is_due(case: Json) -> bool:
+    execution = case.get("exec") or {"status": "NotPlanned"}
+    return execution["status"] != "NotPlanned" and execution["execStatus"] != "Blocked"
+
+
+async def _prepare_model(job: "Job", trial: TrialContext, files: SetFiles) -> str:
+    """Makes the job's model the one that the driver and its judge use. Returns their guidance."""
+    data = {"test_case_set_name": files.details["name"]}
+    prompt = await in_thread(build_prompt, job.context.prompt_config, data)
+    asked, run = job.context.llm_config.model or prompt.model_name, trial.run
+    name = job.routing.name(asked)
+    if name != NO_MODEL:
+        job.routing.offer(run, asked)
+    run.settings = run.settings.model_copy(update={"model": name, "url": job.context.app_url})
+    return "\n\n".join(message.content for message in prompt.messages)
+
+
+async def _run_case(
+    trial: TrialContext, context: ExecutionContext, guidance: str, case: Json
+) -> Json:
+    uid, began, steps = case["uniqueID"], time.monotonic(), {}
+    first = len(trial.transcript.events)
+    try:
+        async with open_device(trial.run, DeviceProfile(start_url=context.app_url)) as device:
+            driver = Driver(device, guidance=guidance)
+            for call in (call for call in calls_of(case) if not call.has_children):
+                steps[call.id] = await _run_step(driver, f"{uid} {call.number}", call)
+            verdict = driver.finish()
+    except TrialError as error:
+        verdict = error.verdict()
+    # A fault spoils the test case that met it, and not those beside it.
+    verdict = settle(trial, verdict) or verdict
+    trial.faults.clear()
+    trial.doubts.clear()
+    checked = any(isinstance(event, CheckEvent) for event in trial.transcript.events[first:])
+    passed = verdict.status.passed and checked
+    reason = verdict.reason.replace(f"Step {uid} ", "Step ")
+    trial.transcript.add(CheckEvent(uid, verdict.status, reason))
+    return {
+        "status": verdict.status,
+        "reason": reason,
+        "verdict": "Pass" if passed else "Fail" if verdict.status is Status.FAILED else "ToVerify",
+        "millis": round((time.monotonic() - began) * 1000),
+        "time": datetime.now().astimezone().isoformat(timespec="milliseconds"),
+        "steps": steps,
+    }
+
+
+async def _run_step(driver: Driver, number: str, call: Call) -> Json:
+    if driver.stopped and not call.is_teardown:
+        driver.skip(number, call.text, "")
+        return {"status": Status.BLOCKED, "comment": "", "millis": 0}
+    event = await (driver.check if call.is_check else driver.step)(number, call.text)
+    comment = "\n".join(filter(None, [*event.actions, event.reason]))
+    return {"status": event.status, "comment": comment, "millis": round(event.seconds * 1000)}
+
+
+def _enter(job: "Job", results: dict[str, Json], files: SetFiles) -> list[str]:
+    """Put the results into the set's files, beside what people have written there."""
+    owner, tester = job.entry.key, {"key": job.context.user_key, "name": ""}
+    heading = f"{say(job.context.language, 'executed')}, {current_time()}"
+    results = {uid: result for uid, result in results.items() if uid in files.cases}
+
+    def commented(holder: Json, text: str) -> str:
+        return with_block(holder.get("comments") or "", owner, escape_html(text) or None)
+
+    for uid, result in results.items():
+        case = files.cases[uid]
+        case["exec"] |= {
+            "status": "Performed",
+            "verdict": result["verdict"],
+            "actualDuration": result["millis"],
+            "time": result["time"],
+            "tester": tester,
+            "comments": commented(case["exec"], f"{heading}\n{result['reason']}".strip()),
+        }
+        calls = calls_of(case)
+        for call, entry in zip(calls, case["testSequence"], strict=True):
+            inside = [c.id for c in calls if call.id in (c.id, *c.parents)]
+            steps = [result["steps"][step] for step in inside if step in result["steps"]]
+            before = entry.get("exec") or {"currentUser": tester, "references": [], "defects": []}
+            entry["exec"] = before | {
+                "verdict": _STEP_VERDICTS[worst(Status(step["status"]) for step in steps)],
+                "duration": sum(step["millis"] for step in steps),
+                "comments": commented(before, result["steps"].get(call.id, {}).get("comment", "")),
+            }
+    template = Environment(autoescape=True).from_string(read_template(_SUMMARY))
+    execution = files.details["exec"]
+    summary = template.render(heading=heading, results=results)
+    execution["comments"] = with_block(as_document(execution["comments"] or ""), owner, summary)
+    return list(results)

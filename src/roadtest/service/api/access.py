@@ -1,0 +1,47 @@
+"""What routes depend on: the queue, and a caller whom TestBench has accepted."""
+
+from collections.abc import AsyncIterator
+from typing import Annotated
+
+from fastapi import Depends, Request, Security
+from fastapi.security import APIKeyHeader
+
+from roadtest.service.callers import Caller
+from roadtest.service.jobs.queue import JobQueue
+from roadtest.service.refusal import Refused
+from roadtest.testbench.transport import TestBenchError
+
+
+def _scheme(name: str, description: str) -> APIKeyHeader:
+    return APIKeyHeader(
+        name="Authorization", scheme_name=name, description=description, auto_error=False
+    )
+
+
+async def _queue(request: Request) -> JobQueue:
+    queue: JobQueue = request.state.queue
+    return queue
+
+
+Queue = Annotated[JobQueue, Depends(_queue)]
+
+
+async def _caller(
+    queue: Queue,
+    token: Annotated[str | None, Security(_scheme("SessionToken", "A TestBench session token."))],
+    _: Annotated[str | None, Security(_scheme("JWTToken", "A JWT that TestBench issued."))],
+) -> AsyncIterator[Caller]:
+    caller = await queue.place.identify(token)
+    redactor = queue.place.redactor
+    with redactor.hiding(caller.token):
+        try:
+            await queue.greet(caller)
+            yield caller
+        except TestBenchError as error:
+            raise Refused(error.http_status, redactor.text(str(error))) from None
+        except Refused as refused:
+            refused.args = (redactor.text(str(refused)),)
+            raise
+
+
+Authorized = Annotated[Caller, Depends(_caller, scope="function")]

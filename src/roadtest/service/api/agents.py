@@ -1,0 +1,155 @@
+"""Listing and triggering agents: the routes that TestBench calls."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query
+
+from roadtest.core.errors import ConfigError
+from roadtest.core.threads import in_thread
+from roadtest.prompts.building import PromptFile
+from roadtest.prompts.definition import PromptError
+from roadtest.service.admission import project_name
+from roadtest.service.api.access import Authorized, Queue
+from roadtest.service.api.replies import (
+    AgentDetailsResponse,
+    PromptDetailsResponse,
+    PromptVariantResponse,
+    TriggerAgentResponse,
+    errors,
+)
+from roadtest.service.callers import Caller
+from roadtest.service.config import LanguageOption, PromptConfig
+from roadtest.service.context import TriggerAgentRequest
+from roadtest.service.refusal import Refused
+from roadtest.service.roster import Entry, Roster
+
+_TRIGGER: dict[str, Any] = {
+    "status_code": 202,
+    "tags": ["Agents"],
+    "responses": errors(400, 403, 404, 409, 413, 429),
+}
+_TAKEN = ("/agents", "/jobs", "/health", "/docs", "/redoc", "/openapi.json")
+
+log = logging.getLogger("roadtest.service")
+router = APIRouter()
+
+
+@router.get("/agents", responses=errors(403, 404))
+async def get_agents(
+    queue: Queue,
+    caller: Authorized,
+    keys: Annotated[list[str] | None, Query()] = None,
+    project_key: str | None = None,
+    language: LanguageOption | None = None,
+    enabled: bool | None = None,
+) -> list[AgentDetailsResponse]:
+    """The agents, as they are set up for a project."""
+    roster, project = queue.place.roster, await _project(caller, project_key)
+    entries = [entry for entry in roster.entries.values() if not keys or entry.key in keys]
+    found = await in_thread(lambda: [_details(roster, e, project, language) for e in entries])
+    return [agent for agent in found if enabled in (None, agent.enabled)]
+
+
+@router.get("/agents/{agent_key}", responses=errors(403, 404))
+async def get_agent_details(
+    queue: Queue,
+    caller: Authorized,
+    agent_key: str,
+    project_key: str | None = None,
+    language: LanguageOption | None = None,
+) -> AgentDetailsResponse:
+    roster, project = queue.place.roster, await _project(caller, project_key)
+    return await in_thread(_details, roster, roster.entry(agent_key), project, language)
+
+
+@router.get("/agents/{agent_key}/prompt", responses=errors(403, 404))
+async def get_prompt_details(
+    queue: Queue,
+    caller: Authorized,
+    agent_key: str,
+    project_key: str | None = None,
+    language: LanguageOption | None = None,
+) -> PromptDetailsResponse:
+    """The variants and variables that a trigger can choose from."""
+    roster, project = queue.place.roster, await _project(caller, project_key)
+    config, file = await in_thread(_prompt, roster, roster.entry(agent_key), project, language)
+    prompt = file.definition
+    return PromptDetailsResponse(
+        name=prompt.name,
+        summary=prompt.summary,
+        description=prompt.description,
+        file=file.path,
+        default_variant=config.variant or prompt.default_variant,
+        variants=[
+            PromptVariantResponse(
+                name=v.name,
+                description=v.description,
+                model=v.model or prompt.default_model,
+                vars=v.vars,
+            )
+            for v in prompt.variants
+        ],
+    )
+
+
+@router.post("/agents/{agent_key}/trigger", summary="Trigger an agent by key", **_TRIGGER)
+async def trigger_agent(
+    queue: Queue, caller: Authorized, agent_key: str, body: TriggerAgentRequest
+) -> TriggerAgentResponse:
+    job = await queue.trigger(caller, agent_key, body)
+    return TriggerAgentResponse(status="accepted", warnings=job.order.warnings, job_id=job.id)
+
+
+def dedicated_routes(roster: Roster) -> APIRouter:
+    """One for each agent that is enabled for all projects."""
+    routes = APIRouter()
+    owners: dict[str, str] = {}
+    for entry in (entry for entry in roster.entries.values() if entry.config.enabled):
+        path = entry.config.endpoint_path
+        if path in _TAKEN or owners.setdefault(path, entry.key) != entry.key:
+            raise ConfigError(f"The agent '{entry.key}': {path} is taken. Choose another path.")
+        prompt = _prompt(roster, entry, None, None)[1].definition
+        routes.post(
+            path,
+            name="trigger_agent",
+            summary=prompt.summary or prompt.name,
+            description="\n\n".join(filter(None, [f"**{prompt.name}**", prompt.description])),
+            **_TRIGGER,
+        )(_trigger_of(entry.key))
+    return routes
+
+
+def _trigger_of(key: str) -> Callable[..., Awaitable[TriggerAgentResponse]]:
+    async def trigger(
+        queue: Queue, caller: Authorized, body: TriggerAgentRequest
+    ) -> TriggerAgentResponse:
+        return await trigger_agent(queue, caller, key, body)
+
+    return trigger
+
+
+async def _project(caller: Caller, key: str | None) -> str | None:
+    return await project_name(caller, key) if key else None
+
+
+def _prompt(
+    roster: Roster, entry: Entry, project: str | None, language: LanguageOption | None
+) -> tuple[PromptConfig, PromptFile]:
+    try:
+        return roster.prompt(entry, project, roster.language(project, language))
+    except PromptError as error:
+        log.error("The agent '%s': %s", entry.key, error)
+        raise Refused(404, str(error)) from None
+
+
+def _details(
+    roster: Roster, entry: Entry, project: str | None, language: LanguageOption | None
+) -> AgentDetailsResponse:
+    try:
+        prompt = _prompt(roster, entry, project, language)[1].definition
+        texts = prompt.model_dump(include={"name", "summary", "description"})
+    except Refused as refused:  # a file that was spoiled since the start must not hide the others
+        texts = {"name": entry.key, "description": str(refused)}
+    return AgentDetailsResponse(key=entry.key, enabled=roster.enabled(entry, project), **texts)

@@ -1,0 +1,92 @@
+"""The FastAPI application: its routes, its limit on bodies, and how errors are answered."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from typing import Any
+
+from fastapi import FastAPI, HTTPException, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import RedirectResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from roadtest import __version__
+from roadtest.core.errors import StoreError
+from roadtest.core.limits import MB
+from roadtest.service.api import agents, jobs
+from roadtest.service.api.access import Queue
+from roadtest.service.api.replies import AnyJSONResponse, HealthResponse
+from roadtest.service.jobs.queue import JobQueue
+from roadtest.service.refusal import Refused
+from roadtest.service.roster import Roster
+from roadtest.service.workplace import Workplace
+
+BODY_BYTES = 1 * MB
+
+
+def create_app(roster: Roster, workplace: Callable[[], Workplace]) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[dict[str, Any]]:
+        async with workplace() as place, JobQueue(place) as queue:
+            yield {"queue": queue}
+
+    app = FastAPI(
+        title="roadtest agent service",
+        summary="Runs agents on the test case sets of imbus TestBench.",
+        version=__version__,
+        lifespan=lifespan,
+        default_response_class=AnyJSONResponse,
+        separate_input_output_schemas=False,
+    )
+    app.include_router(agents.dedicated_routes(roster))
+    app.include_router(agents.router)
+    app.include_router(jobs.router)
+    app.get("/health")(get_health)
+    app.get("/", include_in_schema=False)(_to_docs)
+    app.exception_handler(Refused)(_refused)
+    app.exception_handler(StoreError)(_store_unusable)
+    app.exception_handler(RequestValidationError)(_malformed)
+    app.add_middleware(_LimitedBodies)
+    return app
+
+
+async def get_health(queue: Queue) -> HealthResponse:
+    """Needs no token, and does not ask TestBench."""
+    running, waiting = len(queue.running), len(queue.open.keys() - queue.running.keys())
+    return HealthResponse(
+        status="ok", version=__version__, running_jobs=running, waiting_jobs=waiting
+    )
+
+
+async def _to_docs() -> RedirectResponse:
+    return RedirectResponse("/docs")
+
+
+async def _refused(_: Request, error: Refused) -> AnyJSONResponse:
+    return AnyJSONResponse({"detail": error.detail}, error.status)
+
+
+async def _store_unusable(_: Request, error: StoreError) -> AnyJSONResponse:
+    return AnyJSONResponse({"detail": str(error)}, 503)
+
+
+async def _malformed(_: Request, error: RequestValidationError) -> AnyJSONResponse:
+    """Without the input, which may be large or secret."""
+    problems = [{key: found[key] for key in ("loc", "msg", "type")} for found in error.errors()]
+    return AnyJSONResponse({"detail": problems[:50]}, 422)
+
+
+class _LimitedBodies:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        size = 0
+
+        async def counted() -> Message:
+            nonlocal size
+            message = await receive()
+            if (size := size + len(message.get("body", b""))) > BODY_BYTES:
+                raise HTTPException(413, f"The body is over the limit of {BODY_BYTES // MB} MB.")
+            return message
+
+        await self._app(scope, counted, send)

@@ -1,0 +1,109 @@
+"""Following and cancelling jobs. A caller sees only those of their own projects."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+
+from roadtest.core.threads import in_thread
+from roadtest.core.verdict import Status
+from roadtest.engine.store import Store
+from roadtest.service.api.access import Authorized, Queue
+from roadtest.service.api.replies import (
+    ItemResponse,
+    JobDetailsResponse,
+    JobResponse,
+    Progress,
+    errors,
+)
+from roadtest.service.callers import Caller
+from roadtest.service.jobs.ledger import JobRecord
+from roadtest.service.jobs.queue import JobQueue
+from roadtest.service.refusal import Refused
+from roadtest.testbench.access import ProjectRole
+
+router = APIRouter(tags=["Jobs"])
+
+
+@router.get("/jobs", responses=errors(403))
+async def get_jobs(
+    queue: Queue,
+    caller: Authorized,
+    project_key: str | None = None,
+    limit: Annotated[int, Query(ge=1, le=200)] = 50,
+) -> list[JobResponse]:
+    """Newest first."""
+    projects = [key for key in await _projects(caller) if project_key in (None, key)]
+    records = queue.place.ledger.jobs(projects, limit)
+    return await in_thread(lambda: [_summary(queue.place.store, record) for record in records])
+
+
+@router.get("/jobs/{job_id}", responses=errors(403, 404))
+async def get_job(queue: Queue, caller: Authorized, job_id: str) -> JobDetailsResponse:
+    """Its progress, its cost, and the result of each item."""
+    record = _visible(queue, job_id, await _projects(caller))
+    return await in_thread(_details, queue.place.store, record)
+
+
+@router.post("/jobs/{job_id}/cancel", responses=errors(403, 404))
+async def cancel_job(queue: Queue, caller: Authorized, job_id: str) -> JobDetailsResponse:
+    """Finished items keep their results, and locks are released. An ended job stays as it is."""
+    projects = await _projects(caller)
+    record = _visible(queue, job_id, projects)
+    manages = ProjectRole.TestManager in projects[record.project_key]
+    if record.user_key != caller.user_key and not manages:
+        raise Refused(403, "Only the user who started a job, or a test manager, can cancel it.")
+    await queue.cancel(job_id)
+    await queue.greet(caller)
+    return await in_thread(_details, queue.place.store, _visible(queue, job_id, projects))
+
+
+async def _projects(caller: Caller) -> dict[str, list[ProjectRole]]:
+    roles = await caller.testbench.roles()
+    return {key: held for key, held in roles.items() if held and caller.reaches(key)}
+
+
+def _visible(queue: JobQueue, job_id: str, projects: dict[str, list[ProjectRole]]) -> JobRecord:
+    record = queue.place.ledger.job(job_id)
+    if not record or record.project_key not in projects:
+        raise Refused(404, f"Your projects have no job '{job_id[:40]}'.")
+    return record
+
+
+def _summary(store: Store, record: JobRecord) -> JobResponse:
+    query = "SELECT status, count(*) FROM results WHERE run = ? GROUP BY status"
+    counts = {Status(status): count for status, count in list(store.db.rows(query, record.id))}
+    total, left = sum(counts.values()), counts.get(Status.BLOCKED, 0)
+    if not record.ended:
+        counts.pop(Status.BLOCKED, None)
+    spending = store.spending(record.id)
+    return JobResponse(
+        id=record.id,
+        agent=record.order.agent,
+        project_key=record.project_key,
+        user_key=record.user_key,
+        state=record.state,
+        reason=record.reason,
+        created=datetime.fromtimestamp(record.created, UTC),
+        ended=datetime.fromtimestamp(record.ended, UTC) if record.ended else None,
+        warnings=[*record.order.warnings, *store.notices(record.id)],
+        progress=Progress(total=total, done=total - left, statuses=counts),
+        model_calls=spending.model_calls,
+        cost=round(spending.cost, 6),
+        unpriced_calls=spending.unpriced_calls,
+    )
+
+
+def _details(store: Store, record: JobRecord) -> JobDetailsResponse:
+    items = [
+        ItemResponse(
+            id=trial.case.id,
+            name=trial.case.name,
+            status=None if trial.status is Status.BLOCKED and not record.ended else trial.status,
+            reason=trial.reason,
+            cost=round(trial.spending.cost, 6),
+            details=trial.verdict.details if trial.verdict else {},
+        )
+        for trial in store.trials(record.id)
+    ]
+    return JobDetailsResponse(**dict(_summary(store, record)), items=items)

@@ -1,0 +1,137 @@
+"""One job while it runs: what its items share, and how each survives an interruption."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable, Hashable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from roadtest.core import jsonio
+from roadtest.core.context import TrialContext
+from roadtest.core.scope import Scope
+from roadtest.core.threads import in_thread
+from roadtest.core.transcript import ModelCallEvent, event_from_json
+from roadtest.core.verdict import Status, Verdict
+from roadtest.engine.run import Run
+from roadtest.models.throttle import Throttle
+from roadtest.service.agents.sets import SetAgent, works_by_item
+from roadtest.service.callers import Caller
+from roadtest.service.context import ExecutionContext
+from roadtest.service.jobs import whole_run
+from roadtest.service.jobs.hosted_agent import HostedAgent
+from roadtest.service.jobs.ledger import JobRecord
+from roadtest.service.jobs.locks import settle_all
+from roadtest.service.jobs.trial_client import TrialClient
+from roadtest.service.workplace import Workplace
+from roadtest.testbench.report import Report, SetFiles
+from roadtest.testbench.transport import OutOfReach
+
+T = TypeVar("T")
+
+LOADER = "roadtest.service.jobs.job:work_on"
+
+_KEEP_ALIVE_SECONDS = 10
+
+log = logging.getLogger("roadtest.service")
+
+
+class JobScope(Scope):
+    """What a job opens ends with it, so the service does not grow. Back-off is shared by all."""
+
+    def value(self, key: Hashable, make: Callable[[], T]) -> T:
+        if self.parent and isinstance(key, tuple) and key[0] is Throttle:
+            return self.parent.value(key, make)
+        return super().value(key, make)
+
+
+class Job:
+    def __init__(
+        self,
+        place: Workplace,
+        record: JobRecord,
+        run: Run,
+        context: ExecutionContext,
+        caller: Caller,
+        hosted: HostedAgent | None = None,
+    ) -> None:
+        """`hosted` is the agent whose precheck admitted the job, where that one is to run it."""
+        self.id = record.id
+        self.place, self.record, self.run, self.context = place, record, run, context
+        self.caller, self.testbench = caller, caller.testbench
+        self.entry = place.roster.entry(record.order.agent)
+        self.routing = place.routing(context)
+        self.hosted = hosted
+        self.paused: OutOfReach | None = None
+        """Once set, no further item starts. Those under way keep what they have paid for."""
+        self.interrupted = False
+        self._report: asyncio.Future[Report] | None = None
+        run.context.scope.values[Job] = self
+
+    async def carry_out(self, execute: Awaitable[None]) -> None:
+        """Await the run's execution, and tidy up after it, however it ends."""
+        with self.place.redactor.hiding(self.caller.token):
+            alive = asyncio.create_task(self._keep_session_alive())
+            try:
+                await execute
+            finally:
+                alive.cancel()
+                if self._report:
+                    self._report.cancel()
+                if self.hosted:
+                    self.hosted.close()
+                ledger = self.place.ledger
+                owed = [debt for debt in ledger.debts(self.record.user_key) if debt.job == self.id]
+                await settle_all(self.testbench, ledger, owed)
+                await self.run.context.scope.close(self.place.settings.grace)
+
+    async def set_files(self, uid: str) -> SetFiles:
+        """From the one report that is fetched for the whole job."""
+        if self._report is None:
+            self._report = asyncio.create_task(self.testbench.report(self.context.selection()))
+        return await in_thread((await asyncio.shield(self._report)).set_files, uid)
+
+    async def host_agent(self) -> HostedAgent:
+        """A new instance of the agent, which the caller closes."""
+        return await HostedAgent.start(self.entry.agent, self.place.config.server, self.caller)
+
+    def llm_client(self, trial: TrialContext) -> TrialClient:
+        return TrialClient(trial, self.routing, self.place.calls)
+
+    async def once(self, trial: TrialContext, name: str, work: Callable[[], Awaitable[Any]]) -> Any:
+        """The JSON value that `work` gives. After a restart it comes back without the work."""
+        if kept := self.place.ledger.checkpoint(self.id, name):
+            for event in map(event_from_json, kept["events"]):
+                if isinstance(event, ModelCallEvent) and event.source != "replayed":
+                    event.source = "resumed"
+                    trial.run.budget.charge(event.cost)
+                trial.transcript.add(event)
+            return kept["value"]
+        first = len(trial.transcript.events)
+        done = {"value": await work(), "events": trial.transcript.events[first:]}
+        done = trial.run.redactor.data(jsonio.loads(jsonio.dumps(done)))
+        if not (trial.faults or trial.doubts):
+            self.place.ledger.keep(self.id, name, done)
+        return done["value"]
+
+    def pause(self, reason: OutOfReach) -> None:
+        self.paused = self.paused or reason
+
+    async def _keep_session_alive(self) -> None:
+        while self.caller.claims is None:
+            await asyncio.sleep(_KEEP_ALIVE_SECONDS)
+            with suppress(Exception):
+                await self.testbench.call("GET", "serverLocations")
+
+
+async def work_on(trial: TrialContext) -> Verdict:
+    job: Job = trial.run.scope.values[Job]
+    if job.paused:
+        return Verdict(Status.BLOCKED, str(job.paused))
+    agent = job.entry.agent
+    try:
+        if issubclass(agent, SetAgent) and works_by_item(agent):
+            return await agent.work(job, trial)
+        return await whole_run.work(job, trial)
+    except OutOfReach as error:
+        job.pause(error)
+        return Verdict(Status.BLOCKED, str(error))

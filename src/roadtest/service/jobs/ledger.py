@@ -1,0 +1,220 @@
+"""What must outlive a crash, beside the store: jobs, their tokens, checkpoints and owed locks."""
+
+import sqlite3
+import time
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import Path
+from typing import Any
+
+from roadtest.core import jsonio
+from roadtest.engine.database import Database
+from roadtest.service.jobs.vault import Vault
+from roadtest.testbench.tree import Json
+
+MIGRATIONS = [
+    """
+    CREATE TABLE jobs (
+        id TEXT PRIMARY KEY,
+        server TEXT NOT NULL,
+        project_key TEXT NOT NULL,
+        user_key TEXT NOT NULL,
+        state TEXT NOT NULL,
+        reason TEXT NOT NULL DEFAULT '',
+        created REAL NOT NULL,
+        ended REAL,
+        token BLOB,
+        body BLOB NOT NULL
+    );
+    CREATE INDEX jobs_by_project ON jobs (server, project_key, created);
+    CREATE INDEX open_jobs ON jobs (user_key) WHERE ended IS NULL;
+    CREATE TABLE checkpoints (
+        job TEXT NOT NULL REFERENCES jobs ON DELETE CASCADE,
+        name TEXT NOT NULL,
+        body BLOB NOT NULL,
+        PRIMARY KEY (job, name)
+    );
+    CREATE TABLE debts (
+        server TEXT NOT NULL,
+        user_key TEXT NOT NULL,
+        project_key TEXT NOT NULL,
+        spec_key TEXT NOT NULL,
+        body BLOB NOT NULL,
+        PRIMARY KEY (server, user_key, project_key, spec_key)
+    )
+    """,
+]
+
+
+class JobState(StrEnum):
+    RUNNING = "running"
+    WAITING = "waiting"
+    """For TestBench to come back, or for its user's next valid token."""
+    FINISHED = "finished"
+    FAILED = "failed"
+    """It has ended, and at least one item has no result."""
+    CANCELLED = "cancelled"
+    INTERRUPTED = "interrupted"
+    """A restart cut it short, and it is not safe to repeat."""
+
+
+@dataclass(frozen=True)
+class Order:
+    """A trigger that was accepted."""
+
+    agent: str
+    project_name: str
+    request: Json
+    items: list[str]
+    area: str
+    """Two jobs in the same area never share an item."""
+    warnings: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class JobRecord:
+    id: str
+    project_key: str
+    user_key: str
+    order: Order
+    state: JobState = JobState.RUNNING
+    reason: str = ""
+    created: float = field(default_factory=time.time)
+    ended: float | None = None
+
+
+@dataclass(frozen=True)
+class Debt:
+    """What is to be put right in a specification. It is written down before we touch that."""
+
+    job: str
+    user_key: str
+    project_key: str
+    tov_key: str | None
+    cycle_key: str | None
+    spec_key: str
+    uid: str
+    set_key: str
+    unlock: bool
+    """False where the user held the lock before we came."""
+    note: tuple[str, str] | None = None
+    """The field and the owner of our progress note."""
+    reviewer: Json | None = None
+    """Whom to make the reviewer again, where we had to take their place."""
+
+
+class Ledger:
+    """It shows only what belongs to `server`, so that no token is ever sent to another."""
+
+    def __init__(self, folder: Path, server: str) -> None:
+        self._vault = Vault()
+        self._server = server
+        self._db = Database(folder / "ledger.db", MIGRATIONS)
+        self._db.row("PRAGMA secure_delete = ON")
+
+    def close(self) -> None:
+        self._db.close()
+
+    def check(self) -> None:
+        """Raise now, not at the first trigger, if tokens cannot be kept. Closes the ledger."""
+        self._vault.seal("")
+        self.close()
+
+    # Jobs
+
+    def add(self, job: JobRecord, token: str | None) -> None:
+        self._write(
+            "REPLACE INTO jobs VALUES (?, ?, ?, ?, ?, '', ?, NULL, ?, ?)",
+            *(job.id, self._server, job.project_key, job.user_key, job.state, job.created),
+            *(token and self._vault.seal(token), jsonio.dumps(job.order)),
+        )
+
+    def update(self, job: str, state: JobState, reason: str = "", token: str | None = None) -> None:
+        """Without a token, the one that was kept is erased."""
+        ended = None if state in (JobState.RUNNING, JobState.WAITING) else time.time()
+        with self._db.transaction() as db:
+            db.execute(
+                "UPDATE jobs SET state = ?, reason = ?, ended = ?, token = ? WHERE id = ?",
+                (state, _storable(reason), ended, token and self._vault.seal(token), job),
+            )
+            if ended:
+                db.execute("DELETE FROM checkpoints WHERE job = ?", (job,))
+        if not token:
+            self._db.row("PRAGMA wal_checkpoint(TRUNCATE)")  # the log holds earlier pages
+
+    def remove(self, job: str) -> None:
+        self._write("DELETE FROM jobs WHERE id = ?", job)
+
+    def token(self, job: str) -> str | None:
+        row = self._db.row("SELECT token FROM jobs WHERE id = ?", job)
+        return self._vault.open(row and row["token"])
+
+    def job(self, job: str) -> JobRecord | None:
+        return next(iter(self._jobs("id = ?", _storable(job))), None)
+
+    def jobs(self, projects: Collection[str], limit: int) -> list[JobRecord]:
+        """Newest first."""
+        among = "project_key IN (SELECT value FROM json_each(?)) ORDER BY created DESC LIMIT ?"
+        return self._jobs(among, jsonio.dumps(list(projects)).decode(), limit)
+
+    def open_jobs(self) -> list[JobRecord]:
+        return self._jobs("ended IS NULL ORDER BY created")
+
+    def strays(self) -> list[str]:
+        """Open jobs of another server."""
+        query = "SELECT id FROM jobs WHERE ended IS NULL AND server != ?"
+        return [row["id"] for row in self._db.rows(query, self._server)]
+
+    def ids(self) -> list[str]:
+        return [row["id"] for row in self._db.rows("SELECT id FROM jobs")]
+
+    # Checkpoints
+
+    def checkpoint(self, job: str, name: str) -> Any:
+        row = self._db.row("SELECT body FROM checkpoints WHERE job = ? AND name = ?", job, name)
+        return jsonio.loads(row["body"]) if row else None
+
+    def keep(self, job: str, name: str, value: Any) -> None:
+        self._write("REPLACE INTO checkpoints VALUES (?, ?, ?)", job, name, jsonio.dumps(value))
+
+    # Debts
+
+    def owe(self, debt: Debt) -> None:
+        key = self._server, debt.user_key, debt.project_key, debt.spec_key
+        self._write("REPLACE INTO debts VALUES (?, ?, ?, ?, ?)", *key, jsonio.dumps(debt))
+
+    def forget(self, debt: Debt) -> None:
+        self._write(
+            "DELETE FROM debts WHERE (server, user_key, project_key, spec_key) = (?, ?, ?, ?)",
+            *(self._server, debt.user_key, debt.project_key, debt.spec_key),
+        )
+
+    def debts(self, user_key: str) -> list[Debt]:
+        query = "SELECT body FROM debts WHERE server = ? AND user_key = ?"
+        rows = list(self._db.rows(query, self._server, user_key))
+        return [Debt(**jsonio.loads(row["body"])) for row in rows]
+
+    def debt(self, user_key: str, project_key: str, spec_key: str) -> Debt | None:
+        owed = self.debts(user_key)
+        return next(
+            (d for d in owed if (d.project_key, d.spec_key) == (project_key, spec_key)), None
+        )
+
+    def _jobs(self, condition: str, *values: Any) -> list[JobRecord]:
+        query = f"SELECT * FROM jobs WHERE server = ? AND {condition}"
+        return [_job(row) for row in self._db.rows(query, self._server, *values)]
+
+    def _write(self, statement: str, *values: Any) -> None:
+        with self._db.transaction() as db:
+            db.execute(statement, values)
+
+
+def _job(row: sqlite3.Row) -> JobRecord:
+    order, state = Order(**jsonio.loads(row["body"])), JobState(row["state"])
+    keys = row["id"], row["project_key"], row["user_key"]
+    return JobRecord(*keys, order, state, row["reason"], row["created"], row["ended"])
+
+
+def _storable(text: str) -> str:
+    return text.encode(errors="replace").decode()

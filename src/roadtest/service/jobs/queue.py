@@ -1,0 +1,280 @@
+"""The service's jobs: accepting, resuming, cancelling and ending them."""
+
+import asyncio
+import logging
+import secrets
+import time
+from collections.abc import Coroutine
+from typing import Any
+
+from roadtest.core.case import Case
+from roadtest.core.errors import RoadtestError, describe
+from roadtest.core.threads import in_thread
+from roadtest.core.verdict import Status
+from roadtest.engine.records import TrialRecord
+from roadtest.engine.run import Run, new_run_id
+from roadtest.service.admission import Admission, admit, lacking, not_started
+from roadtest.service.callers import Caller
+from roadtest.service.context import TriggerAgentRequest
+from roadtest.service.jobs.job import Job, JobScope
+from roadtest.service.jobs.ledger import JobRecord, JobState
+from roadtest.service.jobs.locks import settle_all
+from roadtest.service.jobs.whole_run import INTERRUPTED
+from roadtest.service.refusal import Refused
+from roadtest.service.texts import say
+from roadtest.service.workplace import Workplace
+from roadtest.testbench.transport import OutOfReach, TokenRejected
+
+JOB = "service"
+WAITING_HOURS = 24
+
+_CANCELLED = "The job was cancelled."
+_NEEDS_TOKEN = "TestBench no longer accepts the token. The job goes on at its user's next request."
+_RETRY_SECONDS = 2
+
+log = logging.getLogger("roadtest.service")
+
+
+class JobQueue:
+    def __init__(self, place: Workplace) -> None:
+        self.place = place
+        self.open: dict[str, JobRecord] = {}
+        """Every job that has not ended. Each holds its items."""
+        self.running: dict[str, Job] = {}
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._admitting = 0
+        self._closing = False
+        self._tidying: dict[str, asyncio.Lock] = {}
+
+    async def __aenter__(self) -> "JobQueue":
+        """Takes up what an earlier process left unfinished, without waiting for TestBench."""
+        ledger, store = self.place.ledger, self.place.store
+        stored = {row["id"] for row in store.db.rows("SELECT id FROM runs WHERE job = ?", JOB)}
+        for job in set(ledger.ids()) - stored:
+            ledger.remove(job)
+        for job in ledger.strays():
+            self._end(job, JobState.FAILED, "The service now talks to another TestBench server.")
+        self.open = {record.id: record for record in ledger.open_jobs()}
+        self._watch = asyncio.create_task(self._watch_waiting_jobs())
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        """Items under way get the grace period to finish. The rest go on after the next start."""
+        self._closing = True
+        self._watch.cancel()
+        for job in self.running.values():
+            job.pause(OutOfReach("The service was stopped."))
+        if tasks := list(self._tasks.values()):
+            log.info("Letting the items under way finish.")
+            await asyncio.wait(tasks, timeout=self.place.settings.grace)
+            for job in self.running.values():
+                job.run.stop("The service was stopped.")
+            await asyncio.wait(tasks)
+
+    async def trigger(self, caller: Caller, key: str, request: TriggerAgentRequest) -> JobRecord:
+        """When this returns, the job is on disk."""
+        if len(self.open) + self._admitting >= self.place.config.max_jobs:
+            raise self._full(request.language or self.place.config.language)
+        self._admitting += 1
+        try:
+            admission = await admit(self.place, caller, key, request)
+        finally:
+            self._admitting -= 1
+        try:
+            return self._accept(admission, caller)
+        except BaseException:
+            if admission.hosted:
+                admission.hosted.close()
+            raise
+
+    async def cancel(self, job: str) -> None:
+        """Returns once its locks are released, as far as a valid token is at hand."""
+        if record := self.open.get(job):
+            async with self._tidying_for(record.user_key):
+                if job in self.open and job not in self.running:
+                    token = self.place.ledger.token(job)
+                    self._end(job, JobState.CANCELLED, _CANCELLED)
+                    if token:
+                        owed = [d for d in self.place.ledger.debts(record.user_key) if d.job == job]
+                        await settle_all(self.place.testbench(token), self.place.ledger, owed)
+        if running := self.running.get(job):
+            self.place.ledger.keep(job, "cancelled", True)
+            running.run.stop(_CANCELLED)
+            await asyncio.wait([self._tasks[job]])
+
+    async def greet(self, caller: Caller) -> None:
+        """A valid token is the chance to release its user's owed locks and resume their jobs."""
+        ledger = self.place.ledger
+        async with self._tidying_for(caller.user_key):
+            owed = [
+                debt
+                for debt in ledger.debts(caller.user_key)
+                if debt.job not in self.running and caller.reaches(debt.project_key)
+            ]
+            await settle_all(caller.testbench, ledger, owed)
+            for record in self._waiting():
+                if record.user_key == caller.user_key and self._suffices(caller, record):
+                    await self._resume(record, caller)
+
+    def _accept(self, admission: Admission, caller: Caller) -> JobRecord:
+        """Awaits nothing, so that two triggers cannot both take an item."""
+        place, context, picked = self.place, admission.context, admission.picked
+        others = [record for record in self.open.values() if record.order.area == admission.area]
+        held = {uid: record.id for record in others for uid in record.order.items}
+        busy = [uid for uid in picked.items if uid in held]
+        picked.warnings += [say(context.language, "busy", uid=uid, job=held[uid]) for uid in busy]
+        picked.items = [uid for uid in picked.items if uid not in held]
+        if busy and not picked.items:
+            raise not_started(context, picked.warnings)
+        queued = sum(len(record.order.items) for record in self.open.values())
+        if queued + len(picked.items) > place.config.max_items:
+            raise self._full(context.language)
+
+        run_id = new_run_id() + secrets.token_hex(2)
+        record = JobRecord(run_id, context.project_key, caller.user_key, admission.order())
+        cases = admission.cases(place.settings.timeout)
+        info = {"agent": record.order.agent, "project": context.project_name}
+        scope = JobScope(place.shared)
+        run = Run(place.store, place.settings, JOB, cases, info=info, run_id=run_id, shared=scope)
+        run.record()
+        place.ledger.add(record, caller.token)
+        self.open[run_id] = record
+        log.info("Job %s: %s takes %d items.", run_id, record.order.agent, len(picked.items))
+        self._start(Job(place, record, run, context, caller, admission.hosted))
+        return record
+
+    def _start(self, job: Job) -> None:
+        self.running[job.id] = job
+        self._tasks[job.id] = asyncio.create_task(self._carry_out(job))
+
+    async def _carry_out(self, job: Job) -> None:
+        with self.place.redactor.hiding(job.caller.token):
+            try:
+                await job.carry_out(job.run.execute(_Log(job.id), slots=self.place.slots))
+                self._conclude(job)
+            except Exception as error:
+                log.exception("Job %s broke.", job.id)
+                self._end(job.id, JobState.FAILED, describe(error))
+            finally:
+                del self.running[job.id], self._tasks[job.id]
+
+    def _conclude(self, job: Job) -> None:
+        ledger, store = self.place.ledger, self.place.store
+        statuses = Status.BROKEN, Status.UNCLEAR, Status.BLOCKED
+        missing = list(store.trials(job.id, statuses))
+        if ledger.checkpoint(job.id, "cancelled"):
+            self._end(job.id, JobState.CANCELLED, _CANCELLED)
+        elif job.interrupted:
+            self._end(job.id, JobState.INTERRUPTED, INTERRUPTED)
+        elif isinstance(job.paused, TokenRejected):
+            self._wait(job.id, _NEEDS_TOKEN, None)
+        elif job.paused and (missing or not self._closing):
+            self._wait(job.id, str(job.paused), job.caller.token)
+        elif missing:
+            self._end(job.id, JobState.FAILED, f"{missing[0].case.id}: {missing[0].reason}")
+        else:
+            self._end(job.id, JobState.FINISHED)
+
+    def _wait(self, job: str, reason: str, token: str | None) -> None:
+        record = self.place.ledger.job(job)
+        if record and (record.state, record.reason) != (JobState.WAITING, reason):
+            log.warning("Job %s waits. %s", job, reason)
+        self.place.ledger.update(job, JobState.WAITING, self.place.redactor.text(reason), token)
+
+    def _end(self, job: str, state: JobState, reason: str = "") -> None:
+        self.open.pop(job, None)
+        self.place.ledger.update(job, state, self.place.redactor.text(reason))
+        if job not in self.running:
+            self.place.store.end_run(job, reason)
+        log.info("Job %s: %s. %s", job, state, reason)
+
+    def _waiting(self) -> list[JobRecord]:
+        return [] if self._closing else [r for r in self.open.values() if r.id not in self.running]
+
+    async def _watch_waiting_jobs(self) -> None:
+        while True:
+            await asyncio.gather(*(_logged(self._retry(record)) for record in self._waiting()))
+            await asyncio.sleep(_RETRY_SECONDS)
+
+    async def _retry(self, record: JobRecord) -> None:
+        """With the token that was kept, if it is still good and TestBench is there."""
+        caller, reason = None, _NEEDS_TOKEN
+        if token := self.place.ledger.token(record.id):
+            try:
+                caller = await self.place.identify(token)
+            except Refused as refused:
+                token, reason = (None, reason) if refused.status == 401 else (token, str(refused))
+        async with self._tidying_for(record.user_key):
+            if record not in self._waiting():
+                return
+            if caller:
+                await self._resume(record, caller)
+            elif time.time() - record.created > WAITING_HOURS * 3600:
+                self._end(record.id, JobState.FAILED, f"Given up after {WAITING_HOURS} h. {reason}")
+            elif (known := self.place.ledger.job(record.id)) and known.reason != reason:
+                self._wait(record.id, reason, token)
+
+    async def _resume(self, record: JobRecord, caller: Caller) -> None:
+        place, order = self.place, record.order
+        try:
+            if place.ledger.checkpoint(record.id, "cancelled"):
+                raise RoadtestError(_CANCELLED)
+            request = TriggerAgentRequest.model_validate(order.request)
+            arguments = place.roster.entry(order.agent), request, order.project_name
+            context = await in_thread(place.roster.context, *arguments, record.user_key)
+            stored = place.store.run(record.id)
+            run = Run.resume(place.store, place.settings, stored, shared=JobScope(place.shared))
+        except RoadtestError as error:
+            state = JobState.CANCELLED if str(error) == _CANCELLED else JobState.FAILED
+            self._end(record.id, state, str(error))
+            owed = [debt for debt in place.ledger.debts(record.user_key) if debt.job == record.id]
+            await settle_all(caller.testbench, place.ledger, owed)
+            return
+        place.ledger.update(record.id, JobState.RUNNING, token=caller.token)
+        log.info("Job %s goes on.", record.id)
+        self._start(Job(place, record, run, context, caller))
+
+    def _suffices(self, caller: Caller, record: JobRecord) -> bool:
+        if not (claims := caller.claims):
+            return True
+        request, entry = record.order.request, self.place.roster.entries.get(record.order.agent)
+        return (
+            caller.reaches(record.project_key)
+            and claims.tov_key in (None, request.get("tov_key"))
+            and claims.cycle_key in (None, request.get("cycle_key"))
+            and not (entry and lacking(caller, entry.agent.REQUIRED_PERMISSIONS))
+        )
+
+    def _tidying_for(self, user_key: str) -> asyncio.Lock:
+        return self._tidying.setdefault(user_key, asyncio.Lock())
+
+    def _full(self, language: str) -> Refused:
+        config = self.place.config
+        return Refused(
+            429, say(language, "queue_full", jobs=config.max_jobs, items=config.max_items)
+        )
+
+
+async def _logged(work: Coroutine[Any, Any, None]) -> None:
+    try:
+        await work
+    except Exception:
+        log.exception("A waiting job could not be looked after.")
+
+
+class _Log:
+    def __init__(self, job: str) -> None:
+        self._job = job
+
+    def began(self, run: str, total: int) -> None: ...
+
+    def started(self, case: Case, repeat: int) -> None: ...
+
+    def finished(self, trial: TrialRecord) -> None:
+        if trial.status is not Status.BLOCKED:
+            level = logging.INFO if trial.status and trial.status.conclusive else logging.ERROR
+            reason = " ".join(trial.reason.split())[:300] if level == logging.ERROR else ""
+            log.log(level, "Job %s: %s %s %s", self._job, trial.case.id, trial.status, reason)
+
+    def notice(self, text: str) -> None:
+        log.warning("Job %s: %s", self._job, text)

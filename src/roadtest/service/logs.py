@@ -1,0 +1,61 @@
+"""The service's log, on the console and in a file. No token or key reaches either."""
+
+import logging
+import re
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from roadtest.core.errors import ConfigError
+from roadtest.core.limits import MB
+from roadtest.core.redaction import Redactor
+from roadtest.service.config import ConsoleLog, ServiceConfig
+
+_JWT = re.compile(r"eyJ[\w-]+\.[\w-]+\.[\w-]*")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+logger = logging.getLogger("roadtest.service.agent")
+"""For agents."""
+
+
+class _Formatter(logging.Formatter):
+    def __init__(self, layout: str, redactor: Redactor) -> None:
+        super().__init__(layout)
+        self._redactor = redactor
+
+    def format(self, record: logging.LogRecord) -> str:
+        text = self._redactor.text(super().format(record))
+        return _CONTROLS.sub("\ufffd", _JWT.sub("{TOKEN}", text))
+
+
+def set_up_logging(config: ServiceConfig, root: Path, redactor: Redactor) -> None:
+    path = root / config.logging.file.file_name
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = RotatingFileHandler(path, "a", 10 * MB, 3, encoding="utf-8", errors="replace")
+    except OSError as error:
+        raise ConfigError(
+            f"Cannot write {path}: {error.strerror}. Set logging.file.file_name."
+        ) from None
+    outputs: list[tuple[logging.Handler, ConsoleLog]] = [
+        (logging.StreamHandler(), config.logging.console),
+        (file, config.logging.file),
+    ]
+    for handler, wanted in outputs:
+        handler.setLevel("DEBUG" if config.debug else wanted.log_level)
+        handler.setFormatter(_Formatter(wanted.log_format, redactor))
+    # Other libraries stay at WARNING, since HTTP clients log their headers below it.
+    logging.basicConfig(level=logging.WARNING, handlers=[h for h, _ in outputs], force=True)
+    ours = logging.getLogger("roadtest")
+    ours.handlers.clear()
+    ours.setLevel(logging.DEBUG)
+    logging.getLogger("uvicorn.access").setLevel(logging.INFO)
+    logging.getLogger("uvicorn.access").addFilter(_worth_logging)
+
+
+def _worth_logging(record: logging.LogRecord) -> bool:
+    """Leaves out probes, and queries, in which a careless caller may put a token."""
+    if isinstance(record.args, tuple) and len(record.args) == 5:
+        client, method, path, *rest = record.args
+        record.args = (client, method, str(path).partition("?")[0], *rest)
+        return path != "/health"
+    return True

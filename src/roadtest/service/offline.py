@@ -1,0 +1,105 @@
+"""An agent without a TestBench server: a stand-in is filled with a report, or with test files."""
+
+import tempfile
+from pathlib import Path
+
+from roadtest.core.config import Settings
+from roadtest.core.errors import ConfigError, NothingToRun, UsageError
+from roadtest.core.files import read_bytes
+from roadtest.engine.records import RunRecord
+from roadtest.engine.run import Observer, Run
+from roadtest.service.admission import admit
+from roadtest.service.callers import TokenRedactor
+from roadtest.service.config import ServiceConfig, built_in_agents
+from roadtest.service.context import ElementType, TriggerAgentRequest
+from roadtest.service.jobs.job import Job
+from roadtest.service.jobs.ledger import JobRecord
+from roadtest.service.refusal import BadField, Refused
+from roadtest.service.roster import Roster
+from roadtest.service.workplace import Workplace
+from roadtest.testbench.access import ProjectRole
+from roadtest.testbench.report import Report
+from roadtest.testbench.standin import Project, StandIn, User
+from roadtest.testbench.transport import REPLY_BYTES, TestBenchError
+from roadtest.testbench.tree import Json
+
+JOB = "agent"
+
+
+def project_in(path: Path) -> Project:
+    """Nobody else works on an export, so its locks and responsibilities do not count."""
+    report = Report(read_bytes(path, REPLY_BYTES), path.name)
+    if not report.set_uids:
+        raise NothingToRun(f"{path.name} holds no test case set.")
+    project = Project.from_report(report)
+    try:
+        for uid in project.set_uids():
+            node = project.node(uid)
+            node["spec"] |= {"locker": None, "status": "InProgress"}
+            project.files[uid]["spec"]["responsible"] = None
+            if node.get("exec"):
+                node["exec"]["locker"] = None
+    except (KeyError, TypeError) as error:
+        raise ConfigError(f"{path.name} is not a complete JSON report ({error!r}).") from None
+    return project
+
+
+async def run_agent(
+    settings: Settings,
+    config: ServiceConfig,
+    key: str,
+    project: Project,
+    info: Json,
+    observer: Observer,
+    resume: RunRecord | None = None,
+) -> Run:
+    """`info` is stored with the run; its `choices` are further fields of the trigger."""
+    agent = config.agents.get(key) or built_in_agents().get(key)
+    config.agents = {key: agent.model_copy(update={"enabled": True})} if agent else config.agents
+    user = User("roadtest", "roadtest", {project.key: list(ProjectRole)})
+    with StandIn([project], [user]) as server, tempfile.TemporaryDirectory() as folder:
+        config.tb_server_url = server.url
+        roster = Roster(config)
+        if key in roster.left_out:
+            raise ConfigError(f"The agent '{key}' cannot be loaded. {roster.left_out[key]}")
+        if key not in roster.entries:
+            known = ", ".join({**config.agents, **built_in_agents()})
+            raise UsageError(f"There is no agent '{key}'. Choose from: {known}.")
+        async with Workplace(settings, roster, TokenRedactor(), Path(folder)) as place:
+            try:
+                caller = await place.identify(server.accounts.session(user.login))
+                admission = await admit(place, caller, key, _request(project, info["choices"]))
+            except BadField as error:
+                raise UsageError(str(error)) from None
+            except (Refused, TestBenchError) as error:
+                raise NothingToRun(str(error)) from None
+            if resume:
+                run = Run.resume(place.store, place.settings, resume)
+            else:
+                run = Run(
+                    place.store, place.settings, JOB, admission.cases(settings.timeout), info=info
+                )
+            record = JobRecord(run.id, project.key, user.key, admission.order())
+            place.ledger.add(record, None)
+            job = Job(place, record, run, admission.context, caller, admission.hosted)
+            for warning in record.order.warnings:
+                run.context.notice(warning)
+            await job.carry_out(run.execute_until_interrupted(observer))
+            return run
+
+
+def _request(project: Project, choices: Json) -> TriggerAgentRequest:
+    uid = choices.get("root_uid")
+    if not (root := next((n for n in project.nodes if uid in (None, n["base"]["uniqueID"])), None)):
+        raise UsageError(f"There is no test theme or test case set {uid}.")
+    is_set = root["elementType"] == "TestCaseSetNode"
+    return TriggerAgentRequest.model_validate(
+        {
+            **choices,
+            "project_key": project.key,
+            "tov_key": project.tov_key,
+            "cycle_key": project.cycle_key,
+            "root_uid": root["base"]["uniqueID"],
+            "element_type": ElementType.TESTCASESET if is_set else ElementType.TESTTHEME,
+        }
+    )
