@@ -1,0 +1,112 @@
+"""The agents that a project can run, found without importing any of them."""
+
+import ast
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from roadtest.bench.config import ProjectConfig, mapping, read_yaml, spelling
+from roadtest.bench.worker.discovery import ENTRY_POINTS, agent_files
+from roadtest.core.config import validated
+
+BUILT_IN = "roadtest"
+REGISTRY = "configs/agent_registry.yaml"
+
+_ADAPTERS = "roadtest.bench.worker.adapters"
+ADAPTERS = {
+    "browser-use": f"{_ADAPTERS}.browser_use:BrowserUse",
+    "skyvern": f"{_ADAPTERS}.skyvern:Skyvern",
+    "Agent-TARS": f"{_ADAPTERS}.agent_tars:AgentTars",
+    "claude-code": f"{_ADAPTERS}.claude_code:ClaudeCode",
+    "codex": f"{_ADAPTERS}.codex:Codex",
+    "openai-cua": f"{_ADAPTERS}.openai_cua:OpenAIComputerUse",
+    "anthropic-cua": f"{_ADAPTERS}.anthropic_cua:AnthropicComputerUse",
+    "command": f"{_ADAPTERS}.command:Command",
+}
+
+
+class Registration(BaseModel):
+    """An entry of the registry. `path` and `entrypoint` are allowed, and not needed."""
+
+    venv: str | None = None
+    install_targets: list[str] = []
+    """What pip installs into a missing `venv`."""
+    install_targets_by_route: dict[str, list[str]] = {}
+    """Installed only when the model goes that way, such as `gemini: [google-genai]`."""
+    supported_benchmarks: list[str] = []
+
+
+@dataclass(frozen=True)
+class AgentEntry:
+    name: str
+    origin: str
+    """For people: where it is defined."""
+    class_path: str | None = None
+    file: str | None = None
+    registration: Registration = field(default_factory=Registration)
+
+    @property
+    def built_in(self) -> bool:
+        return self.name == BUILT_IN and not (self.class_path or self.file)
+
+
+def known_agents(root: Path, config: ProjectConfig) -> dict[str, AgentEntry]:
+    """The config wins over `agents/`, and that over roadtest's adapters."""
+    from importlib.metadata import entry_points
+
+    agents: dict[str, AgentEntry] = {}
+
+    def add(name: str, origin: str, *, weak: bool = False, **where: Any) -> None:
+        known = spelling(agents, name)
+        if not (weak and known):
+            agents[known or name] = AgentEntry(known or name, origin, **where)
+
+    add(BUILT_IN, "built in")
+    for name, path in ADAPTERS.items():
+        add(name, "adapter", class_path=path)
+    for point in entry_points(group=ENTRY_POINTS):
+        add(point.name, "entry point", class_path=point.value)
+    for path in agent_files(root):
+        file = path.relative_to(root).as_posix()
+        for name in _names_in(path):
+            # In a checkout of bubench, its own adapters lie there, and need the rest of it.
+            add(name, file, file=file, weak=file.startswith("browseruse_bench/"))
+    for name in config.table("agents"):
+        table = config.table("agents", name)
+        keys = {**config.table("agents", name, "defaults"), **table}
+        if path := keys.get("class_path"):
+            add(name, str(path), class_path=str(path))
+        elif (base := spelling(agents, str(keys.get("adapter")))) is not None:
+            agents[name] = replace(agents[base], name=name, origin=f"config.yaml, as {base}")
+        elif keys.get("command") and not spelling(agents, name):
+            add(name, "config.yaml, a command", class_path=ADAPTERS["command"])
+        else:
+            add(name, "config.yaml", weak=True)
+    for name, entry in read_yaml(root / REGISTRY).items():
+        add(name, REGISTRY, weak=True)
+        where, known = f"{REGISTRY}: {name}", spelling(agents, name) or name
+        given = {key: value for key, value in mapping(entry, where).items() if value is not None}
+        agents[known] = replace(agents[known], registration=validated(Registration, given, where))
+    return agents
+
+
+def _names_in(path: Path) -> list[str]:
+    """The `name = "…"` of each class that could be an agent."""
+    try:
+        tree = ast.parse(path.read_bytes())
+    except (SyntaxError, ValueError, OSError):
+        return []  # the worker imports it, and reports the line
+    names = []
+    for cls in tree.body:
+        if not isinstance(cls, ast.ClassDef):
+            continue
+        marks = " ".join(map(ast.unparse, [*cls.bases, *cls.decorator_list]))
+        for line in cls.body if "agent" in marks.lower() else ():
+            match line:
+                case ast.Assign([ast.Name("name")], ast.Constant(str(name))) | ast.AnnAssign(
+                    ast.Name("name"), _, ast.Constant(str(name))
+                ) if name:
+                    names.append(name)
+    return names

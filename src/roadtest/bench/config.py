@@ -1,0 +1,130 @@
+"""Reading `config.yaml` and the files beside it, and keeping their keys out of sight."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from roadtest.core.config import Settings, merge
+from roadtest.core.errors import ConfigError
+from roadtest.core.files import read_text
+from roadtest.core.redaction import Redactor
+
+FILE = "config.yaml"
+MASK = "***"
+
+_SECTIONS = ("default", "models", "browsers", "agents", "eval", "site_skills")
+_VARIABLE = re.compile(r"\$(?:\{([A-Za-z_]\w*)\}|([A-Za-z_]\w*))", re.ASCII)
+_CREDENTIAL = re.compile(
+    r"(api.?key|(^|[_-])key|token|secret|password|authorization|cookie)$", re.IGNORECASE
+)
+_IN_ADDRESS = re.compile(r"://[^/:@]*:([^/@]+)@|[?&](?:token|api_?key)=([^&]+)", re.IGNORECASE)
+# Local servers take any key, and people give them words such as "none" or "ollama".
+_SHORTEST_KEY = 8
+
+
+class ProjectConfig:
+    """`config.yaml` as it is written: variables are expanded only in the parts that are used."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.values = read_yaml(settings.root / FILE)
+        self.overrides: dict[str, Any] = {}
+        """The keys of `--agent-config`, where that file holds one agent's keys alone."""
+        if name := settings.bench.get("agent_config"):
+            if not (path := settings.root / name).is_file():
+                raise ConfigError(f"There is no file {path}, which --agent-config names.")
+            if (other := read_yaml(path)).keys() & set(_SECTIONS):
+                self.values = merge(self.values, other)
+            else:
+                self.overrides = other
+
+    def table(self, *keys: str) -> dict[str, Any]:
+        """The mapping at these keys, which match in any letter case; empty where there is none."""
+        found = self.values
+        for depth, key in enumerate(keys, 1):
+            found = mapping(lookup(found, key), f"{FILE}: {'.'.join(keys[:depth])}")
+        return found
+
+    def default(self, key: str) -> str | None:
+        return str(expanded(value)) or None if (value := self.table("default").get(key)) else None
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """Empty where the file is missing."""
+    import yaml
+
+    if not path.is_file():
+        return {}
+    try:
+        return mapping(yaml.safe_load(read_text(path)), path.name)
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        where = f"{path.name}, line {mark.line + 1}" if mark else path.name
+        raise ConfigError(
+            f"{where} is not valid YAML: {getattr(error, 'problem', error)}."
+        ) from None
+
+
+def mapping(value: Any, where: str) -> dict[str, Any]:
+    if value is not None and not isinstance(value, dict):
+        raise ConfigError(f"{where} must hold `key: value` lines, not {type(value).__name__}.")
+    return {str(key): item for key, item in (value or {}).items()}
+
+
+def spelling(names: Mapping[str, Any], name: str) -> str | None:
+    """How `names` spells that name."""
+    if name in names:
+        return name
+    return next((key for key in names if key.casefold() == name.casefold()), None)
+
+
+def lookup(values: Mapping[str, Any], name: str) -> Any:
+    return values[key] if (key := spelling(values, name)) is not None else None
+
+
+def expanded(value: Any) -> Any:
+    """`$NAME` and `${NAME}` from the environment. One that is not set gives empty text."""
+    if isinstance(value, dict):
+        return {key: expanded(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [expanded(item) for item in value]
+    if isinstance(value, str):
+        return _VARIABLE.sub(lambda match: os.environ.get(match[1] or match[2], ""), value)
+    return value
+
+
+def variables_in(value: Any) -> list[str]:
+    return [a or b for a, b in _VARIABLE.findall(value)] if isinstance(value, str) else []
+
+
+def masked(value: Any, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {name: masked(item, str(name)) for name, item in value.items()}
+    if isinstance(value, list):
+        return [masked(item, key) for item in value]
+    if isinstance(value, str):
+        for secret in _secrets_of(key, value):
+            value = value.replace(secret, MASK)
+    return value
+
+
+def hide_keys(value: Any, redactor: Redactor, key: str = "") -> None:
+    """Keep the credentials in an expanded config out of everything that is stored or printed."""
+    if isinstance(value, dict):
+        for name, item in value.items():
+            hide_keys(item, redactor, str(name))
+    elif isinstance(value, list):
+        for before, item in zip([key, *value], value, strict=False):  # as in `--api-key KEY`
+            hide_keys(item, redactor, str(before))
+    elif isinstance(value, str):
+        for secret in _secrets_of(key, value):
+            if len(secret) >= _SHORTEST_KEY:
+                redactor.add(re.sub(r"\W", "_", key.strip("-")).upper(), secret)
+
+
+def _secrets_of(key: str, value: str) -> Iterator[str]:
+    if value and _CREDENTIAL.search(key):
+        yield value.removeprefix("Bearer ")
+    else:
+        yield from (a or b for a, b in _IN_ADDRESS.findall(value))

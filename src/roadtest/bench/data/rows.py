@@ -1,0 +1,95 @@
+"""Rows of a JSONL, JSON or CSV file, each with the place that an error should name."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from roadtest.core import limits
+from roadtest.core.errors import ConfigError
+from roadtest.core.files import read_text
+
+SUFFIXES = (".jsonl", ".json", ".csv", ".tsv")
+_FILE_BYTES = 200 * limits.MB
+
+Row = tuple[str, dict[str, Any]]
+
+
+def read_rows(path: Path, shown_as: str) -> Iterator[Row]:
+    text = read_text(path, _FILE_BYTES)
+    read = _table if path.suffix.lower() in (".csv", ".tsv") else _json
+    for line, row in read(text, shown_as):
+        if not isinstance(row, dict):
+            raise ConfigError(f"{shown_as}, line {line}: a task must be a JSON object.")
+        yield f"{shown_as}, line {line}", row
+
+
+def _json(text: str, name: str) -> Iterator[tuple[int, Any]]:
+    """One object after another, a list of them, or `{"tasks": [...]}`."""
+    for start, value in _values(text, 0, name):
+        if isinstance(value, dict) and isinstance(value.get("tasks"), list):
+            opening = re.compile(r'"tasks"\s*:\s*\[').search(text, start)
+            yield from _numbered(
+                text, _values(text, opening.end() if opening else start, name, "]")
+            )
+        elif isinstance(value, list) and not text[:start].strip():
+            yield from _numbered(text, _values(text, start + 1, name, "]"))
+        else:
+            yield from _numbered(text, _values(text, 0, name))
+        return
+
+
+def _values(text: str, at: int, name: str, closing: str = "") -> Iterator[tuple[int, Any]]:
+    decoder, gap = json.JSONDecoder(), re.compile(r"[\s,\ufeff]*")
+    while (at := gap.match(text, at).end()) < len(text) and text[at] != closing:  # type: ignore[union-attr]
+        try:
+            value, end = decoder.raw_decode(text, at)
+        except (ValueError, RecursionError) as error:
+            # A row that was cut short is noticed only in the next, so its own line is named.
+            one_a_line = text[at] == "{" and text[at : text.find("\n", at)].strip() != "{"
+            place = at if one_a_line else getattr(error, "pos", at)
+            raise ConfigError(
+                f"{name}, line {text.count(chr(10), 0, place) + 1} is not valid JSON: "
+                f"{getattr(error, 'msg', error)}. Correct or remove it."
+            ) from None
+        yield at, value
+        at = end
+
+
+def _numbered(text: str, values: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
+    line, counted = 1, 0
+    for at, value in values:
+        line, counted = line + text.count("\n", counted, at), at
+        yield line, value
+
+
+def _table(text: str, name: str) -> Iterator[tuple[int, Any]]:
+    lines = text.split("\n")
+    hint = re.fullmatch(r"sep=(.)", lines[0].strip('"'))  # as Excel writes it
+    first = next((line for line in lines[bool(hint) :] if line.strip()), "")
+    delimiter = hint[1] if hint else max(",;\t", key=first.count)
+    csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
+    stream = io.StringIO(text.partition(hint[0])[2].lstrip('"') if hint else text)
+    reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
+    header: list[str] = []
+    line = 1
+    try:
+        for cells in reader:
+            cells = [cell.strip() for cell in cells]
+            if not header and any(cells):
+                header = [re.sub(r"[\s-]+", "_", cell.lower()) for cell in cells]
+                if twice := [key for key in header if key and header.count(key) > 1]:
+                    raise ConfigError(f"{name}, line {line} has the column '{twice[0]}' twice.")
+            elif any(cells[len(header) :]):
+                raise ConfigError(
+                    f"{name}, line {line} has {len(cells)} cells, and the header {len(header)}. "
+                    f"Put quotes around a cell that holds {delimiter!r}."
+                )
+            elif any(cells):
+                yield line, {k: v for k, v in zip(header, cells, strict=False) if k and v}
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise ConfigError(f"{name}, line {line} is not valid CSV: {error}.") from None

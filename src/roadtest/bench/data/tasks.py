@@ -1,0 +1,87 @@
+"""From a row to a task: the part that the agent gets, and the part that only the judge does."""
+
+import base64
+import hashlib
+import itertools
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from roadtest.bench.worker.wording import prompt_text, with_site
+
+_TEXT = ("confirmed_task", "task", "query", "title", "ques", "task_text", "question")
+_URL = ("website", "url", "target_website", "web", "start_url")
+_ID = ("task_id", "annotation_id", "id")
+# Anything else may give the answer away, whatever it is called, so it is withheld.
+_DESCRIPTIVE = frozenset(
+    {
+        *_TEXT, *_URL, *_ID, "web_name", "domain", "categories", "category", "tags", "level",
+        "difficulty", "language", "website_region", "task_type", "reasoning_type", "inputs",
+        "login_required", "login_type", "risk_control", "risk_control_types", "robustness_tags",
+    }
+)  # fmt: skip
+_ADDRESS = re.compile(r"[^\s\u3000-\u303f\u3400-\u9fff\uff00-\uffef]+")
+
+
+@dataclass(frozen=True)
+class TaskRow:
+    info: dict[str, Any]
+    """`task_info`, for the agent."""
+    reference: dict[str, Any]
+    """Answers and rubrics, for the judge."""
+
+    @property
+    def id(self) -> str:
+        return str(self.info["task_id"])
+
+
+def task_from(
+    row: dict[str, Any], number: int, benchmark: str, start_url: str, shown: Collection[str] = ()
+) -> TaskRow:
+    """Raises ValueError with the reason. `shown` names further fields for the agent."""
+    if "canary" in row and "problem" in row:  # BrowseComp as its authors publish it
+        row = {"encrypted_question": row["problem"], "encrypted_answer": row.get("answer"), **row}
+        row = {key: value for key, value in row.items() if key not in ("problem", "answer")}
+    sealed = "encrypted_question" in row
+    text = decrypted(row, "encrypted_question") if sealed else _first(row, _TEXT)
+    if not isinstance(text, str) or not text.strip():
+        raise ValueError("it has no task. Give its text in the field `task`")
+    task_id = _first(row, _ID)
+    if type(task_id) not in (str, int, type(None)):
+        raise ValueError(f"its id must be text or a whole number, not {task_id!r}")
+    urls = addresses_in(_first(row, _URL)) or [start_url]
+    info = {key: value for key, value in row.items() if key in _DESCRIPTIVE or key in shown}
+    reference = {key: value for key, value in row.items() if key not in info}
+    info |= {
+        "task_id": str(number if task_id is None else task_id).strip(),
+        "task_text": text.strip(),
+        "url": urls[0],
+        "urls": urls,
+        "benchmark_name": benchmark,
+    }
+    info["prompt"] = f"{with_site(info)}\n{prompt_text('short_answer' if sealed else 'no_loops')}"
+    return TaskRow(info, reference)
+
+
+def addresses_in(value: Any) -> list[str]:
+    """`a.com + b.com` holds two. Words after an address are dropped."""
+    parts = value if isinstance(value, list) else [] if value is None else [value]
+    if not all(isinstance(part, str) for part in parts):
+        raise ValueError(f"its address must be text, not {value!r}")
+    matches = (_ADDRESS.match(piece.strip()) for part in parts for piece in part.split(" + "))
+    found = (match[0] for match in matches if match)
+    return [url if re.match(r"\w+://|about:|data:", url) else f"https://{url}" for url in found]
+
+
+def decrypted(row: Mapping[str, Any], key: str) -> str:
+    """BrowseComp seals its text against crawlers, with a key that each row carries."""
+    try:
+        pad = itertools.cycle(hashlib.sha256(row["canary"].encode()).digest())
+        return bytes(a ^ b for a, b in zip(base64.b64decode(row[key]), pad, strict=False)).decode()
+    except (KeyError, ValueError, TypeError, AttributeError):
+        raise ValueError(f"its {key} does not decrypt with its canary") from None
+
+
+def _first(row: Mapping[str, Any], keys: tuple[str, ...]) -> Any:
+    return next((row[key] for key in keys if row.get(key) not in (None, "")), None)

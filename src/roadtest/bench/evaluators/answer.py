@@ -1,0 +1,61 @@
+"""The agent's answer against the true one. BrowseComp's way."""
+
+import re
+import unicodedata
+from typing import Any
+
+from roadtest.bench.data.tasks import decrypted
+from roadtest.bench.evaluators.hearing import TEXT, TRUTH, Hearing, Ruling
+
+KEYS = ("encrypted_answer", "answer", "expected_answer", "reference_answer", "expected")
+_MATCHES = ("judge", "exact", "contains")
+
+
+def true_answers(reference: dict[str, Any]) -> list[str]:
+    """A list in the row holds answers of which any is right."""
+    if "encrypted_answer" in reference:
+        return [decrypted(reference, "encrypted_answer")]
+    given = next((reference[key] for key in KEYS if reference.get(key) not in (None, "")), [])
+    return [text for each in (given if isinstance(given, list) else [given]) if (text := str(each))]
+
+
+def check(reference: dict[str, Any]) -> None:
+    if not any(map(_plain, true_answers(reference))):
+        raise ValueError("it has no answer to compare with. Give one in the field `answer`")
+    if _match(reference) not in _MATCHES:
+        raise ValueError(f"its match is {reference['match']!r}. Use one of {', '.join(_MATCHES)}")
+
+
+async def evaluate(hearing: Hearing) -> Ruling:
+    truths, match = true_answers(hearing.reference), _match(hearing.reference)
+    if not (given := _plain(hearing.attempt.answer)):
+        return Ruling(False, "The agent gave no answer.")
+    if given in map(_plain, truths):
+        return Ruling(True, "The answer is the expected one.")
+    if match == "contains" and any(_holds(given, _plain(truth)) for truth in truths):
+        return Ruling(True, "The answer contains the expected one.")
+    if match != "judge":
+        return Ruling(False, f"Expected {truths[0]!r}, and got {hearing.attempt.answer[:200]!r}.")
+    return await hearing.ask(
+        "answer",
+        {"final_answer": TEXT, "reasoning": TEXT, "correct": TRUTH},
+        lambda reply: Ruling(
+            reply["correct"], reply["reasoning"], details={"final_answer": reply["final_answer"]}
+        ),
+        truths=truths,
+    )
+
+
+def _match(reference: dict[str, Any]) -> str:
+    return str(reference.get("match") or "judge").lower()
+
+
+def _plain(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
+
+
+def _holds(text: str, part: str) -> bool:
+    """As whole words and numbers: 12 is not in 112, 12.5 or -12."""
+    before = r"(?<![a-z0-9À-ɏ])" + (r"(?<!\d[.,])(?<!^-)(?<!\s-)" if part[0].isdigit() else "")
+    after = r"(?![a-z0-9À-ɏ])" + (r"(?![.,]\d)" if part[-1].isdigit() else "")
+    return bool(re.search(before + re.escape(part) + after, text))

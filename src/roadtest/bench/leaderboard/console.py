@@ -1,0 +1,31 @@
+"""A board as lines of text."""
+
+from roadtest.bench.leaderboard.standings import Board, Entry
+from roadtest.report import text
+
+_HEADER = ("#", "Agent", "Model", "Success", "95% interval", "Passed", "Cost", "Steps", "Time", "")
+_MOST = 20
+
+
+def table(board: Board) -> str:
+    rows = [_HEADER, *(_row(board, entry) for entry in board.entries[:_MOST])]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join([text.line(f"{board.data} ({board.split})"), *lines])
+
+
+def _row(board: Board, entry: Entry) -> tuple[str, ...]:
+    summary = entry.summary
+    judged = not summary.count("UNJUDGED")
+    return (
+        str(entry.rank or "–"),
+        text.line(entry.experiment.agent, 30),
+        text.line(entry.experiment.model_id, 40),
+        text.percent(summary.pass_rate if judged else None),
+        " to ".join(map(text.percent, summary.interval or ())) if judged else "–",
+        f"{summary.passed}/{summary.rated}",
+        text.money(entry.cost),
+        "–" if entry.steps is None else f"{entry.steps:.1f}",
+        text.duration(entry.seconds),
+        "" if entry.rank else f"({board.why_unranked(entry)})",
+    )

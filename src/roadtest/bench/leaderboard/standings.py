@@ -1,0 +1,155 @@
+"""The figures behind the leaderboard."""
+
+import statistics
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from roadtest.bench.attempt import KINDS, Attempt, agent_calls
+from roadtest.bench.evaluators.failures import CODES
+from roadtest.bench.experiment import LABEL, Experiment, bench_runs
+from roadtest.core.transcript import MessageEvent
+from roadtest.core.verdict import Status
+from roadtest.engine.records import TrialRecord
+from roadtest.engine.store import Store
+from roadtest.report import Summary, summarize
+
+_ENDINGS = {**KINDS, "unfinished": "Left unfinished"}
+_BY_STATUS = {
+    Status.FAILED: "Wrong result",
+    Status.UNCLEAR: "Judge could not tell",
+    Status.BROKEN: "Environment failed",
+    Status.BLOCKED: "Never ran",
+    None: "Not judged yet",
+}
+
+
+@dataclass(frozen=True)
+class Line:
+    """One trial."""
+
+    trial: TrialRecord
+    attempt: Attempt
+    prompt: str
+    embedded_model: bool
+
+    @property
+    def status(self) -> str:
+        return str(self.trial.status or "UNJUDGED")
+
+    @property
+    def label(self) -> dict[str, Any] | None:
+        return self.trial.verdict.details.get(LABEL) if self.trial.verdict else None
+
+    @property
+    def failure(self) -> str | None:
+        """The judge's label, else how the trial ended. None for a pass."""
+        if self.trial.status not in _BY_STATUS:
+            return None
+        if self.label and (code := self.label["category"]) != "U":
+            return f"{CODES[code]} ({code})" if code in CODES else str(code)
+        ending = self.trial.verdict.details.get("failure", "") if self.trial.verdict else ""
+        return _ENDINGS.get(ending) or _BY_STATUS[self.trial.status]
+
+
+@dataclass
+class Entry:
+    """One run. Cost, steps and time are means over the trials for which they are known."""
+
+    run: str
+    experiment: Experiment
+    summary: Summary
+    lines: list[Line]
+    notices: list[str]
+    rank: int | None = None
+    """None for a run that cannot be compared: it is not judged, or did not get every task."""
+
+    @cached_property
+    def tasks(self) -> set[str]:
+        return {line.trial.case.id for line in self.lines}
+
+    @cached_property
+    def cost(self) -> float | None:
+        return _mean(line.attempt.cost for line in self.lines)
+
+    @property
+    def unpriced(self) -> int:
+        return sum(bool(line.attempt.result) and line.attempt.cost is None for line in self.lines)
+
+    @property
+    def steps(self) -> float | None:
+        return _mean(line.attempt.steps for line in self.lines)
+
+    @property
+    def seconds(self) -> float | None:
+        return _mean(line.attempt.seconds for line in self.lines)
+
+    @property
+    def judges(self) -> list[str]:
+        names = {line.trial.verdict.by for line in self.lines if line.trial.verdict}
+        return sorted(names - {"run"})
+
+    @property
+    def failures(self) -> list[tuple[str, int]]:
+        return Counter(kind for line in self.lines if (kind := line.failure)).most_common()
+
+
+@dataclass
+class Board:
+    """The runs on one split of one data set, best first."""
+
+    data: str
+    split: str
+    entries: list[Entry] = field(default_factory=list)
+
+    @property
+    def tasks(self) -> set[str]:
+        """Those of its largest run; among equally large ones, the set that most runs took."""
+        sets = Counter(frozenset(entry.tasks) for entry in self.entries)
+        return set(max(sets, key=lambda tasks: (len(tasks), sets[tasks])))
+
+    def rank(self) -> None:
+        tasks = self.tasks
+        ranked = [e for e in self.entries if e.tasks == tasks and not e.summary.count("UNJUDGED")]
+        for entry in ranked:
+            entry.rank = 1 + sum(_rate(other) > _rate(entry) for other in ranked)
+        self.entries.sort(key=lambda e: (e.rank is None, -_rate(e), e.cost is None, e.cost or 0))
+
+    def why_unranked(self, entry: Entry) -> str:
+        if entry.summary.count("UNJUDGED"):
+            return "not judged yet"
+        return "fewer tasks" if len(entry.tasks) < len(self.tasks) else "other tasks"
+
+
+def standings(store: Store) -> list[Board]:
+    """The board with the latest run comes first."""
+    boards: dict[tuple[str, str], Board] = {}
+    for record in bench_runs(store):
+        experiment = Experiment.of(record)
+        if lines := [_line(store, trial) for trial in store.trials(record.id)]:
+            key = experiment.data, experiment.split
+            summary, notices = summarize(store, record.id), store.notices(record.id)
+            entry = Entry(record.id, experiment, summary, lines, notices)
+            boards.setdefault(key, Board(*key)).entries.append(entry)
+    for board in boards.values():
+        board.rank()
+    return list(boards.values())
+
+
+def _line(store: Store, trial: TrialRecord) -> Line:
+    events = store.events(trial.id)
+    asked = next((event.text for event in events if isinstance(event, MessageEvent)), "")
+    prompt = trial.case.description or asked.partition("\n")[0]
+    embedded = any(call.model.startswith("local:") for call in agent_calls(events))
+    return Line(trial, Attempt.among(events) or Attempt({}), prompt, embedded)
+
+
+def _rate(entry: Entry) -> float:
+    return entry.summary.pass_rate or 0.0
+
+
+def _mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return statistics.fmean(known) if known else None

@@ -1,0 +1,1 @@
+"""MiniWoB++: small tasks on local pages, judged by each page's own reward."""

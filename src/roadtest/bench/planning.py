@@ -1,0 +1,147 @@
+"""From flags to the cases of a run."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+
+from roadtest.bench.catalog import REGISTRY
+from roadtest.bench.data.known import MINIWOB, known, same_name
+from roadtest.bench.data.sets import DataSet, find_data, load_tasks
+from roadtest.bench.data.tasks import TaskRow
+from roadtest.bench.experiment import TIMESTAMP, Experiment
+from roadtest.bench.logins import site_of
+from roadtest.bench.settings import experiments_folder
+from roadtest.bench.setup import Setup
+from roadtest.bench.workspace import folder_name
+from roadtest.core.case import Case
+from roadtest.core.config import Settings, did_you_mean
+from roadtest.core.errors import ConfigError, NothingToRun, UsageError
+
+LOADER = "roadtest.bench.trial:run_task"
+_SLACK = 120
+"""Seconds that a trial may need around its task, as for opening a browser and keeping files."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    mode: str | None = None
+    """Unset, it follows from the other flags."""
+    count: int | None = None
+    task_ids: Sequence[str] = ()
+    region: str | None = None
+    group_by_site: bool = True
+    data_source: str | None = None
+    force_download: bool = False
+
+    def among(self, tasks: list[TaskRow], seed: int | None) -> list[TaskRow]:
+        mode = self.mode or ("specific" if self.task_ids else "first_n" if self.count else "all")
+        if bool(self.task_ids) != (mode in ("specific", "by_id")):
+            raise UsageError(
+                f"--mode {mode} takes no task ids."
+                if self.task_ids
+                else f"--mode {mode} needs {'--id' if mode == 'by_id' else '--task-ids'}."
+            )
+        if self.region:
+            tasks = [task for task in tasks if task.info.get("website_region") == self.region]
+        if self.task_ids:
+            tasks = _named(tasks, self.task_ids)
+        elif mode == "sample_n":
+            tasks = random.Random(seed).sample(tasks, min(self.count or 1, len(tasks)))
+        elif mode != "all":
+            tasks = tasks[: 1 if mode == "single" else self.count or 1]
+        if not tasks:
+            raise NothingToRun(f"No task has the website_region '{self.region}'.")
+        if not self.group_by_site:
+            return tasks
+        by_site: dict[str, list[TaskRow]] = {}
+        for task in tasks:
+            by_site.setdefault(site_of(task.info.get("url", "")), []).append(task)
+        return [task for group in by_site.values() for task in group]
+
+
+@dataclass(frozen=True)
+class Plan:
+    data: DataSet
+    split: str
+    tasks: list[TaskRow]
+
+
+async def plan(settings: Settings, setup: Setup, choice: Choice) -> Plan:
+    name = setup.bench.data or setup.project.default("data")
+    data = find_data(settings.root, name or MINIWOB)
+    split = data.split(setup.bench.split or (None if name or choice.task_ids else "Demo"))
+    supported = setup.agent.registration.supported_benchmarks
+    # A registry that was written for bubench cannot know of MiniWoB++ or a project's own data.
+    restricted = supported and known(data.name) and data.name != MINIWOB
+    if restricted and not any(same_name(data.name, each) for each in supported):
+        raise ConfigError(
+            f"{setup.agent.name} does not support {data.name}, only {', '.join(supported)}. "
+            f"Add it to supported_benchmarks in {REGISTRY}."
+        )
+    start_url = setup.project.default("task_start_url")
+    tasks = await load_tasks(
+        data, split, settings.root, start_url, choice.data_source, choice.force_download
+    )
+    return Plan(data, split, choice.among(tasks, settings.bench.get("seed")))
+
+
+def case_for(task: TaskRow, timeout: float | None = None) -> Case:
+    return Case(
+        task.id,
+        LOADER,
+        description=task.info.get("task_text", ""),
+        tags=tuple(
+            str(task.info[k]) for k in ("domain", "difficulty", "level") if task.info.get(k)
+        ),
+        timeout=timeout,
+        data={"task": task.info, "reference": task.reference},
+    )
+
+
+def trial_deadline(settings: Settings, setup: Setup) -> float:
+    """The engine's outer limit, which only a fault of roadtest's own can reach."""
+    grace = setup.bench.grace or settings.grace
+    return setup.timeout + grace + setup.bench.startup_timeout + _SLACK
+
+
+def new_experiment(
+    settings: Settings, setup: Setup, planned: Plan, timestamp: str | None, *, reserve: bool = True
+) -> Experiment:
+    """With `reserve` its folder is made, so that two runs of the same second get one each."""
+    names = planned.data.name, planned.split, setup.agent.name, setup.model_id
+    parent = experiments_folder(settings).joinpath(*(folder_name(n, unique=False) for n in names))
+    moment = datetime.now()
+    while not timestamp:
+        try:
+            if reserve:
+                (parent / moment.strftime(TIMESTAMP)).mkdir(parents=True)
+            timestamp = moment.strftime(TIMESTAMP)
+        except FileExistsError:
+            moment += timedelta(seconds=1)
+        except OSError as error:
+            raise ConfigError(f"Cannot write to {parent}: {error.strerror}.") from error
+    return Experiment(
+        *names,
+        timestamp,
+        shown(parent / timestamp, settings.root),
+        setup.browser_id,
+        planned.data.benchmark.evaluator,
+        planned.data.splits[planned.split],
+        dict(settings.bench),
+    )
+
+
+def shown(path: Path, root: Path) -> str:
+    return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+
+
+def _named(tasks: list[TaskRow], ids: Sequence[str]) -> list[TaskRow]:
+    by_id = {task.id.casefold(): task for task in tasks}
+    wanted = [p for i in ids for p in ([i] if i.casefold() in by_id else i.split(",")) if p]
+    for name in wanted:
+        if name.casefold() not in by_id:
+            hint = did_you_mean(name, [task.id for task in tasks])
+            raise NothingToRun(f"No task has the id '{name}'{hint}. --dry-run lists them.")
+    return [by_id[name] for name in dict.fromkeys(name.casefold() for name in wanted)]

@@ -1,0 +1,134 @@
+"""Starting a benchmark run, going on with one, and showing what one would do."""
+
+import asyncio
+import os
+from contextlib import suppress
+from dataclasses import asdict, replace
+from functools import partial
+
+from roadtest.bench import trial
+from roadtest.bench.attempt import Attempt
+from roadtest.bench.config import hide_keys, masked, variables_in
+from roadtest.bench.experiment import Experiment, Selector
+from roadtest.bench.importing import import_experiments
+from roadtest.bench.output import Output
+from roadtest.bench.planning import Plan, case_for, new_experiment, trial_deadline
+from roadtest.bench.settings import JOB
+from roadtest.bench.setup import Setup
+from roadtest.bench.venvs import planned_venv
+from roadtest.bench.worker.base import route_name
+from roadtest.core.case import Case
+from roadtest.core.config import Settings
+from roadtest.core.errors import ConfigError
+from roadtest.core.verdict import Status
+from roadtest.engine.records import RunRecord
+from roadtest.engine.run import INTERRUPTED, Observer, Run
+from roadtest.engine.store import Store
+
+
+class BenchRun(Run):
+    experiment: Experiment
+    setup: Setup
+
+    @classmethod
+    def start(
+        cls,
+        store: Store,
+        settings: Settings,
+        setup: Setup,
+        plan: Plan,
+        timestamp: str | None = None,
+        skip_completed: bool = False,
+    ) -> "BenchRun":
+        """`timestamp` adds to that run, and `skip_completed` alone to the latest of its kind."""
+        hide_keys({**setup.config, "browser": setup.bench.browser}, store.redactor)
+        cases = [case_for(task, trial_deadline(settings, setup)) for task in plan.tasks]
+        if timestamp or skip_completed:
+            import_experiments(store, settings)
+            same = Selector(setup.agent.name, plan.data.name, plan.split, setup.model_id, timestamp)
+            if record := same.find(store):
+                return cls.go_on(store, settings, setup, record, cases, again=not skip_completed)
+        experiment = new_experiment(settings, setup, plan, timestamp)
+        run = cls(store, settings, JOB, cases, info={"bench": {"format": 1, **asdict(experiment)}})
+        run.experiment, run.setup = experiment, setup
+        return run
+
+    @classmethod
+    def go_on(
+        cls,
+        store: Store,
+        settings: Settings,
+        setup: Setup,
+        record: RunRecord,
+        cases: list[Case] | None = None,
+        again: bool = False,
+    ) -> "BenchRun":
+        """Runs what is unfinished of `cases`, by default the run's own; with `again`, all."""
+        hide_keys({**setup.config, "browser": setup.bench.browser}, store.redactor)
+        repeats = range(1, record.info["settings"]["repeat"] + 1)
+        if cases is None:
+            cases = list({each.case.id: each.case for each in store.trials(record.id)}.values())
+        run = cls.resume(store, settings, record)
+        assert isinstance(run, cls)
+        store.plan_trials(record.id, cases, repeats)
+        unfinished = store.unfinished(record.id)
+        pairs = ((case.id, repeat) for case in cases for repeat in repeats)
+        run._only = {pair for pair in pairs if again or pair in unfinished}
+        run.context.resumed = not again  # a rerun that was asked for gets no old replies
+        run.units = [replace(case, timeout=trial_deadline(settings, setup)) for case in cases]
+        run.experiment, run.setup = Experiment.of(record), setup
+        if run.experiment.model_id != setup.model_id:
+            raise ConfigError(
+                f"The run began with the model {run.experiment.model_id}, and the settings now "
+                f"give {setup.model_id}. Set it back, or start a new run."
+            )
+        return run
+
+    def carry_out(self, console: Observer) -> None:
+        root = self.context.settings.root
+        output = Output(self.store, root, self.experiment, self.setup, console)
+        prepare = partial(trial.prepare, benchmark=self.experiment.data)
+        try:
+            asyncio.run(self.execute_until_interrupted(output, prepare=[prepare]))
+        finally:
+            folder = root / self.experiment.folder
+            with suppress(OSError):  # a run that never began leaves no empty folders
+                for empty in (folder, *folder.parents[:5]):
+                    empty.rmdir()
+
+    def exit_code(self) -> int:
+        """A task that the agent got wrong is a benchmark's result, not the command's failure."""
+        if self.stopped == INTERRUPTED:
+            return 130
+        trials = list(self.store.trials(self.id, (Status.FAILED, Status.BROKEN, Status.BLOCKED)))
+        for each in trials:
+            attempt = Attempt.among(self.store.events(each.id))
+            if each.status is Status.BROKEN or (attempt and attempt.environment_failed):
+                return 1
+        return 5 if any(each.status is Status.BLOCKED for each in trials) else 0
+
+
+def outline(settings: Settings, setup: Setup, plan: Plan, timestamp: str | None) -> str:
+    """For --dry-run: everything as it was resolved, with keys masked."""
+    import yaml
+
+    config = masked(setup.config)
+    for key, written in setup.written.items():
+        if key != "command" and (names := variables_in(written)):
+            origins = (f"${name}" + ("" if os.environ.get(name) else ", not set") for name in names)
+            config[key] = f"{config[key]} (from {'; '.join(origins)})".strip()
+    venv, targets = planned_venv(settings.root, setup)
+    made = "" if not venv or venv.exists() else f", to be made with {', '.join(targets)}"
+    experiment = new_experiment(settings, setup, plan, timestamp, reserve=False)
+    described = {
+        "agent": f"{setup.agent.name} ({setup.agent.origin})",
+        "environment": f"{venv}{made}" if venv else "roadtest's own",
+        "model": setup.model_id,
+        **({} if setup.agent.built_in else {"route": route_name(setup.config)}),
+        "browser": setup.browser_id,
+        "data": f"{plan.data.name} ({plan.split})",
+        "output": experiment.folder,
+        "agent_config": config,
+        "tasks": [f"{t.id} {t.info.get('task_text', '')[:80]}".strip() for t in plan.tasks],
+    }
+    return yaml.safe_dump(described, sort_keys=False, allow_unicode=True, width=200).rstrip()

@@ -1,0 +1,148 @@
+"""One trial of a benchmark: hand the task to the agent, and keep all that came of it."""
+
+import asyncio
+from contextlib import AsyncExitStack, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from roadtest.bench import built_in, outside
+from roadtest.bench.attempt import Attempt, agent_calls
+from roadtest.bench.browser_desk import BrowserDesk
+from roadtest.bench.config import masked
+from roadtest.bench.data.known import MINIWOB
+from roadtest.bench.logins import login_for
+from roadtest.bench.output import LOG
+from roadtest.bench.pool import Ending
+from roadtest.bench.setup import NO_MODEL, Setup, machine, setup_of
+from roadtest.bench.site_skills import with_site_skills
+from roadtest.bench.workspace import keep_files, redacted, screenshots_among, workspace_for
+from roadtest.core.context import RunContext, TrialContext
+from roadtest.core.transcript import MessageEvent, NoteEvent
+from roadtest.core.verdict import Verdict
+from roadtest.devices.browsers import provider
+
+
+async def prepare(run: RunContext, benchmark: str) -> None:
+    setup = setup_of(run)
+    provider(setup.browser_id, setup.config)
+    await (built_in if setup.agent.built_in else outside).prepare(run)
+    if benchmark == MINIWOB and not run.settings.cluster:
+        from roadtest.bench.miniwob.server import site_for
+
+        await site_for(run)
+
+
+async def run_task(trial: TrialContext) -> Verdict | None:
+    run, setup = trial.run, setup_of(trial.run)
+    task, episode = trial.case.data["task"], None
+    async with AsyncExitStack() as stack:
+        if task["benchmark_name"] == MINIWOB:
+            from roadtest.bench.miniwob.server import site_for
+
+            seed = setup.bench.seed + trial.repeat - 1
+            episode = await stack.enter_async_context((await site_for(run)).episode(task, seed))
+            task = episode.task
+        task, skills = with_site_skills(run, task)
+        trial.transcript.add(MessageEvent("user", task["prompt"]))
+        workspace = stack.enter_context(workspace_for(task["task_id"]))
+        login = login_for(run.settings, task["urls"], run.redactor)
+        desk = BrowserDesk(run, login, task.get("website_region"))
+        trial.scope.defer(desk.close)
+        if setup.agent.built_in:
+            over = episode.over if episode else None
+            ending, seconds = await built_in.attempt(trial, task, workspace, desk, over)
+        else:
+            ending, seconds = await outside.attempt(trial, task, workspace, desk)
+        await desk.close()
+        result = _result(ending, desk, task, seconds, setup)
+        if skills:
+            result["site_skills"] = skills
+        if episode:
+            result["run_metadata"] |= {"seed": episode.seed, "reward": episode.reward}
+        attempt = await _kept(trial, result, workspace, ending.log, desk.last_screen)
+    for event in attempt.events(trial.transcript.events):
+        trial.transcript.add(event)
+    if ending.strays:
+        trial.transcript.add(NoteEvent("clean-up", result["run_metadata"]["warning"]))
+    verdict = attempt.verdict()
+    return episode.verdict(setup.bench.pass_reward, verdict) if episode else verdict
+
+
+def _result(
+    ending: Ending,
+    desk: BrowserDesk,
+    task: dict[str, Any],
+    seconds: float,
+    setup: Setup,
+) -> dict[str, Any]:
+    result = ending.result or {
+        "schema_version": "2.0",
+        "task_id": task["task_id"],
+        "timestamp": datetime.now(UTC).isoformat(),
+        "env_status": "success" if ending.fault == "timeout" else "failed",
+        "agent_done": "timeout" if ending.fault == "timeout" else "error",
+        "agent_success": None,
+        "answer": "",
+        "error": ending.error,
+        "action_history": ending.actions,
+        "screenshots": [],
+        "metrics": {"end_to_end_ms": round(seconds * 1000), "steps": len(ending.actions) or None},
+        "run_metadata": {"fault": ending.fault},
+        **({"traceback": ending.traceback} if ending.traceback else {}),
+    }
+    metadata = result["run_metadata"]
+    metadata["machine"] = machine(setup)
+    if desk.failure and result["agent_done"] != "done":
+        metadata["fault"], result["env_status"], result["error"] = (
+            "environment",
+            "failed",
+            desk.failure,
+        )
+    if ending.strays:
+        metadata["stray_processes"] = ending.strays
+        metadata["warning"] = f"Killed what the agent left running: {', '.join(ending.strays)}."
+    usual = {"task": task["prompt"], "model_id": setup.model_id, "browser_id": setup.browser_id}
+    result |= {key: value for key, value in usual.items() if not result.get(key)}
+    result["config"] = masked(result.get("config") or setup.config)
+    result["wall_clock_seconds"] = round(seconds, 3)
+    return result
+
+
+async def _kept(
+    trial: TrialContext, result: dict[str, Any], workspace: Path, log: bytes, screen: bytes | None
+) -> Attempt:
+    redactor = trial.run.redactor
+    files, left_out = await asyncio.to_thread(keep_files, workspace, trial.save_file, redactor)
+    if left_out:
+        result["run_metadata"]["files_left_out"] = left_out[:20]
+    if log:
+        files["worker.log" if LOG in files else LOG] = trial.save_file(
+            redacted(log, redactor), ".log"
+        )
+    screenshots = screenshots_among(files, result["screenshots"], workspace)
+    if screen and not screenshots:
+        screenshots = ["trajectory/screenshot-1.png"]
+        files[screenshots[0]] = trial.save_file(screen, ".png")
+    result["screenshots"] = screenshots
+    return Attempt(result, files, screenshots, _note_usage(trial, result["metrics"]))
+
+
+def _note_usage(trial: TrialContext, metrics: dict[str, Any]) -> float | None:
+    """Fill in the usage that roadtest saw and the agent did not report. Returns the cost."""
+    if not (calls := agent_calls(trial.transcript.events)):
+        return 0.0 if setup_of(trial.run).model_id == NO_MODEL else None
+    cost = None
+    with suppress(TypeError):  # one unknown part makes the whole unknown
+        cost = round(sum(call.cost for call in calls), 10)  # type: ignore[misc]
+    read = sum(call.input_tokens or 0 for call in calls)
+    written = sum(call.output_tokens or 0 for call in calls)
+    usage = metrics["usage"] = metrics.get("usage") or {
+        "total_prompt_tokens": read,
+        "total_prompt_cached_tokens": sum(call.cached_tokens or 0 for call in calls),
+        "total_completion_tokens": written,
+        "total_tokens": read + written,
+        "entry_count": len(calls),
+    }
+    usage["total_cost"] = usage.get("total_cost") or cost
+    return usage["total_cost"] if usage["total_cost"] is None else float(usage["total_cost"])

@@ -1,0 +1,91 @@
+"""Claude Code, browsing through Playwright's MCP server."""
+
+import json
+import re
+from typing import Any
+
+from roadtest.bench.worker.adapters.programs import Program, playwright_server, words
+from roadtest.bench.worker.browsers import BrowserSessionContext
+from roadtest.bench.worker.cli_agent import json_objects
+from roadtest.bench.worker.result import AgentResult, EnvironmentFailure
+from roadtest.bench.worker.task import Task
+from roadtest.bench.worker.wording import prompt_text
+
+_PROVIDERS_FAULT = re.compile(
+    r"API Error|Invalid API key|Not logged in|Credit balance", re.IGNORECASE
+)
+
+
+class ClaudeCode(Program):
+    name = "claude-code"
+    program = "claude"
+    default_system_prompt = prompt_text("browser_tools")
+
+    def solve(self, task: Task, browser: BrowserSessionContext) -> AgentResult:
+        config = task.config
+        server, arguments = playwright_server(task, browser)
+        servers = {"mcpServers": {"playwright": {"command": server, "args": arguments}}}
+        options = {
+            "--output-format": "stream-json",
+            "--model": self.get_model_id(config),
+            "--max-turns": str(self.get_max_steps(config, 50)),
+            "--system-prompt": self.get_system_prompt(config),
+            "--allowedTools": config.get("allowed_tools") or "mcp__playwright__*",
+            "--mcp-config": json.dumps(servers),
+        }
+        key = self.get_api_key(config, "ANTHROPIC_API_KEY")
+        # A prompt that begins with a dash would be read as an option.
+        command = [*self.command(config), "-p", re.sub("^-", " -", task.prompt)]
+        command += [word for pair in options.items() if pair[1] for word in map(str, pair)]
+        command += ["--verbose", "--strict-mcp-config", *(["--bare"] if key else [])]
+        address = self.get_base_url(config, "ANTHROPIC_BASE_URL")
+        ended = self.run_command(
+            task,
+            [*command, *words(config.get("extra_args"))],
+            env={
+                "ANTHROPIC_API_KEY": key,
+                "ANTHROPIC_BASE_URL": address and address.rstrip("/").removesuffix("/v1"),
+                "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            },
+            on_line=lambda line: _follow(task, line),
+        )
+        events = list(json_objects(ended.lines))
+        if not (last := next((e for e in events[::-1] if e.get("type") == "result"), None)):
+            messages = (e["message"] for e in events if e.get("type") == "assistant")
+            for usage in {m.get("id"): m["usage"] for m in messages if m.get("usage")}.values():
+                count_call(task, usage)
+            return ended.failure(task) or task.stop("error", "Claude Code printed no result.")
+        task.steps = last.get("num_turns")
+        count_call(task, last.get("usage") or {}, last.get("total_cost_usd"))
+        text = str(last.get("result") or "")
+        if last.get("subtype") == "error_max_turns":
+            return task.stop("max_steps")
+        if last.get("is_error") and _PROVIDERS_FAULT.search(text):
+            raise EnvironmentFailure(text)
+        return (
+            task.stop("error", text or last.get("subtype"))
+            if last.get("is_error")
+            else task.finish(text)
+        )
+
+
+def count_call(task: Task, usage: dict[str, Any], cost: float | None = None) -> None:
+    """Anthropic counts cached input apart from the rest."""
+    read, written = (usage.get(f"cache_{way}_input_tokens") or 0 for way in ("read", "creation"))
+    total = (usage.get("input_tokens") or 0) + read + written
+    task.add_model_call(total, usage.get("output_tokens"), read, cost)
+
+
+def _follow(task: Task, line: str) -> None:
+    for event in json_objects([line]):
+        for block in _blocks(event.get("message")):
+            if block.get("type") == "tool_use":
+                task.add_action(block["name"].rpartition("__")[2], block.get("input"))
+            elif block.get("type") == "tool_result":
+                for image in (part for part in _blocks(block) if part.get("type") == "image"):
+                    task.add_screenshot(image.get("source", {}).get("data"))
+
+
+def _blocks(holder: Any) -> list[dict[str, Any]]:
+    content = holder.get("content") if isinstance(holder, dict) else None
+    return [b for b in content if isinstance(b, dict)] if isinstance(content, list) else []

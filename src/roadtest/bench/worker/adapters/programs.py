@@ -1,0 +1,52 @@
+"""What the adapters of command-line agents share."""
+
+import shlex
+import shutil
+from abc import abstractmethod
+from pathlib import Path
+from typing import Any, ClassVar
+
+from roadtest.bench.worker.base import Config
+from roadtest.bench.worker.browsers import BrowserSessionContext, open_browser_session
+from roadtest.bench.worker.cli_agent import CLIAgent
+from roadtest.bench.worker.result import AgentResult, EnvironmentFailure
+from roadtest.bench.worker.task import Task
+
+
+class Program(CLIAgent):
+    program: ClassVar[str] = ""
+    """Its name on PATH. `command` in the config takes its place."""
+
+    @abstractmethod
+    def solve(self, task: Task, browser: BrowserSessionContext) -> AgentResult: ...
+
+    def prepare(self, agent_config: Config) -> None:
+        if not (command := self.command(agent_config)):
+            raise EnvironmentFailure("This agent needs `command` in config.yaml.")
+        if not shutil.which(command[0]):
+            raise EnvironmentFailure(
+                f"The program {command[0]} is not on PATH. Install it, or give its path as "
+                "`command` in config.yaml."
+            )
+
+    def run_task(
+        self, task_info: dict[str, Any], agent_config: Config, task_workspace: Path
+    ) -> AgentResult:
+        with open_browser_session(agent_name=self.name, agent_config=agent_config) as browser:
+            return self.solve(Task(self, task_info, agent_config, task_workspace), browser)
+
+    def command(self, config: Config) -> list[str]:
+        return words(config.get("command") or self.program)
+
+
+def words(given: Any) -> list[str]:
+    """A list, or one line that is split as a shell would split it."""
+    return shlex.split(given) if isinstance(given, str) else [str(word) for word in given or ()]
+
+
+def playwright_server(task: Task, browser: BrowserSessionContext) -> tuple[str, list[str]]:
+    """The MCP server through which a coding agent uses the task's browser."""
+    arguments = words(task.config.get("playwright_mcp_args") or "-y @playwright/mcp")
+    arguments += ["--cdp-endpoint", browser.endpoint()]
+    arguments += ["--output-dir", str(task.workspace / "screenshots")]
+    return str(task.config.get("playwright_mcp_command") or "npx"), arguments

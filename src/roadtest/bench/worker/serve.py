@@ -1,0 +1,120 @@
+"""The worker's loop: load the agent once, then run one task after another."""
+
+import asyncio
+import copy
+import inspect
+import os
+import sys
+import time
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from roadtest.bench.worker import channel, logs
+from roadtest.bench.worker.base import BaseAgent
+from roadtest.bench.worker.discovery import UnknownAgent, load_agent
+from roadtest.bench.worker.result import EnvironmentFailure, checked_result
+
+_PR_SET_CHILD_SUBREAPER = 36
+_PACKAGE = str(Path(__file__).parents[2])
+
+
+def serve() -> None:
+    channel.current = pipe = channel.Channel()
+    logs.set_up()
+    _adopt_orphans()
+    order = pipe.next_order()
+    root, given = Path.cwd(), copy.deepcopy(order["config"])
+    try:
+        agent = load_agent(root, order["name"], order["class_path"], order["file"])
+        _finished(agent.prepare(order["config"]))  # type: ignore[func-returns-value]
+    except (UnknownAgent, EnvironmentFailure) as error:
+        pipe.send("refused", error=str(error), traceback="")
+        return
+    except BaseException as error:
+        pipe.send("refused", **_described(error))
+        return
+    prepared = {k: v for k, v in order["config"].items() if k not in given or v != given[k]}
+    variables = dict(os.environ)
+    pipe.send("ready", children=_has_children())
+    while True:
+        order = pipe.next_order()
+        config = {**order["config"], **prepared}
+        ending = _run(agent, order["task"], config, Path(order["workspace"]))
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(ValueError, OSError):
+                stream.flush()
+        if os.environ != variables:
+            os.environ.clear()
+            os.environ.update(variables)
+        os.chdir(root)
+        try:
+            pipe.send("ended", children=_has_children(), **ending)
+        except (TypeError, ValueError, RecursionError) as error:
+            pipe.send("ended", children=True, fault="invalid", error=f"it is not JSON: {error}")
+
+
+def _run(agent: BaseAgent, task: dict[str, Any], config: Any, workspace: Path) -> dict[str, Any]:
+    began, task_id = time.monotonic(), task["task_id"]
+    try:
+        for folder in agent.artifact_dirs:
+            (workspace / folder).mkdir(parents=True, exist_ok=True)
+        returned = _finished(agent.run_task(task, config, workspace))
+    except EnvironmentFailure as error:
+        return {"fault": "environment", "error": str(error)}
+    except BaseException as error:
+        return {"fault": "raised", **_described(error)}
+    try:
+        result = checked_result(returned, task_id, round((time.monotonic() - began) * 1000))
+        return {"result": result.model_dump()}
+    except ValueError as error:
+        return {"fault": "invalid", "error": _reason(error)}
+
+
+def _finished(outcome: Any) -> Any:
+    return asyncio.run(outcome) if inspect.iscoroutine(outcome) else outcome
+
+
+def _reason(error: BaseException) -> str:
+    if not isinstance(error, ValidationError):
+        return str(error)
+    problems = (
+        f"{'.'.join(map(str, p['loc'])) or error.title}: {p['msg']}" for p in error.errors()
+    )
+    return "; ".join(problems)
+
+
+def _described(error: BaseException) -> dict[str, str]:
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if not frame.filename.startswith((_PACKAGE, "<frozen"))]
+    inside = [frame for frame in theirs if Path(frame.filename).is_relative_to(Path.cwd())]
+    own = [frame for frame in inside if "site-packages" not in frame.filename]
+    where = f" ({os.path.relpath(own[-1].filename)}:{own[-1].lineno})" if own else ""
+    lines = [*traceback.format_list(theirs or frames), *traceback.format_exception_only(error)]
+    return {
+        "error": f"{type(error).__name__}: {_reason(error)}".removesuffix(": ") + where,
+        "traceback": "".join(lines).rstrip(),
+    }
+
+
+def _adopt_orphans() -> None:
+    """On Linux, a daemon that a task leaves behind becomes this process's child, and is seen."""
+    if sys.platform == "linux":
+        with suppress(ImportError, OSError, AttributeError):
+            import ctypes
+
+            ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+
+
+def _has_children() -> bool:
+    """False spares roadtest a look through every process on the machine."""
+    if sys.platform != "linux":
+        return True
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    except ChildProcessError:
+        return False
+    return True

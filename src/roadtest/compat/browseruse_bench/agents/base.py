@@ -1,0 +1,3 @@
+from roadtest.bench.worker.base import BaseAgent
+
+__all__ = ["BaseAgent"]
