@@ -270,3 +270,33 @@ def test_a_journal_that_cannot_be_written_loses_no_reply(tmp_path, record):
     result = record("a", mode="live")
     assert result.texts == ["Reply 1"]
     assert "Cannot write" in result.notices[0]
+
+
+def test_an_abandoned_call_neither_retries_nor_keeps_the_providers_only_place(tmp_path, model):
+    abandoned = []
+
+    async def reply(body):
+        while text_of(body) == "hang" or not abandoned:
+            await asyncio.sleep(0.01)
+        return refusal(503) if text_of(body) == "fail" else "Fine."
+
+    async def work(trial):
+        for text in ("fail", "hang"):
+            call = asyncio.create_task(ask(saying(text), purpose="user"))
+            while text not in map(text_of, model.requests):
+                await asyncio.sleep(0.01)
+            call.cancel()
+            await asyncio.wait([call])
+            abandoned.append(text)
+        return await asyncio.wait_for(ask(saying("next"), purpose="user"), 60)
+
+    model.reply = reply
+    one_place = {"openai-compatible": {"concurrency": 1}}
+    assert in_trial(tmp_path, work, model=FAKE, providers=one_place).text == "Fine."
+    assert list(map(text_of, model.requests)) == ["fail", "hang", "next"]
+
+
+def test_recording_only_an_agents_calls_leaves_the_recorded_default(tmp_path, record):
+    record("a")
+    record("a", purpose="target", repeat=2, model="local:", using="openai-compatible:agent")
+    assert default_model(Settings(root=tmp_path, mode="replay")) == FAKE

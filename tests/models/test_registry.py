@@ -157,3 +157,21 @@ def test_with_only_an_address_the_server_names_the_model(tmp_path):
             result = asked(tmp_path, "Hi", providers=table)
             assert server.requests[-1]["model"] == expected
             assert expected in result.notices[0]
+
+
+def test_a_clusters_workers_may_have_the_key():
+    check_model(Settings(cluster="tcp://127.0.0.1:8786"), "openai:gpt-5.5")
+    for cluster, name in (("local", "openai:gpt-5.5"), ("tcp://127.0.0.1:8786", "opnai:x")):
+        with pytest.raises(ConfigError):
+            check_model(Settings(cluster=cluster), name)
+
+
+def test_any_error_of_a_model_spoils_the_trial(tmp_path):
+    class OutOfMemory:
+        name = "local:big"
+
+        async def complete(self, request):
+            raise MemoryError
+
+    (fault,) = asked(tmp_path, "Hi", using=OutOfMemory()).trial.faults
+    assert fault.status is Status.BROKEN and "MemoryError" in str(fault)

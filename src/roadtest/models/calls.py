@@ -2,12 +2,10 @@
 
 from dataclasses import replace
 
-from roadtest.core import jsonio
 from roadtest.core.context import current_trial
-from roadtest.core.errors import RoadtestError
 from roadtest.core.redaction import Redactor
 from roadtest.models.base import Model, Reply, Request
-from roadtest.models.ledger import obtain, spoil
+from roadtest.models.ledger import call_of, obtain, spoil
 from roadtest.models.recording.exchange import Answer, answer_of, plain_request, reply_of
 from roadtest.models.registry import model_for
 
@@ -24,11 +22,14 @@ async def ask(request: Request, *, purpose: str, model: str | Model | None = Non
     try:
         chosen = model_for(run, model) if model is None or isinstance(model, str) else model
         plain = plain_request(request)
-        if run.redactor.found_in(jsonio.dumps(plain)):
+        call = call_of(run, chosen.name, purpose, plain)
+        if call.request is not plain:
             request = _without_secrets(request, run.redactor)
-        return reply_of(await obtain(trial, chosen.name, purpose, plain, send))
-    except RoadtestError as error:
-        raise spoil(trial, purpose, error) from error.__cause__
+        return reply_of(await obtain(trial, call, send))
+    except Exception as error:
+        if (fault := spoil(trial, purpose, error)) is error:
+            raise
+        raise fault from error
 
 
 def _without_secrets(request: Request, redactor: Redactor) -> Request:

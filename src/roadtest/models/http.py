@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
-from functools import cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -74,7 +74,7 @@ class JsonClient:
         data = None if body is None else jsonio.dumps(body)
         try:
             async with self._session.request(
-                method, url, data=data, headers=headers, proxy=_proxy(url)
+                method, url, data=data, headers=headers, proxy=proxy_for(url)
             ) as response:
                 yield response
         except (aiohttp.InvalidURL, aiohttp.NonHttpUrlClientError) as error:
@@ -132,14 +132,11 @@ def _excerpt(body: bytes) -> str:
     return " ".join(text.split())[:500] or "(empty)"
 
 
-def _proxy(url: str) -> str | None:
+@lru_cache(maxsize=256)
+def proxy_for(url: str) -> str | None:
     # aiohttp's own `trust_env` looks this up on a thread for every request.
     parts = urlsplit(url)
-    return _proxy_for(parts.scheme, parts.hostname or "")
-
-
-@cache
-def _proxy_for(scheme: str, host: str) -> str | None:
+    scheme, host = parts.scheme, parts.hostname or ""
     if host in LOOPBACK:
         return None
     if not any(name.lower().endswith("_proxy") for name in os.environ):

@@ -7,9 +7,10 @@ from typing import Any, Literal
 
 from roadtest.core import jsonio
 from roadtest.core.context import RunContext, TrialContext
-from roadtest.core.errors import Broken, RoadtestError, TrialError
+from roadtest.core.errors import Broken, RoadtestError, TrialError, describe
 from roadtest.core.transcript import ModelCallEvent
-from roadtest.models.prices import Price, price_in
+from roadtest.models.connection import connection_for
+from roadtest.models.prices import look_up, price_in
 from roadtest.models.recording import journal
 from roadtest.models.recording.cast import interchangeable, note_defaults
 from roadtest.models.recording.exchange import Answer, Call
@@ -26,32 +27,29 @@ _LATE_SECONDS = 120.0
 _LAST_SECONDS = 3.0
 
 
-async def obtain(
-    trial: TrialContext,
-    model: str,
-    purpose: str,
-    request: dict[str, Any],
-    send: Send,
-    base_url: str | None = None,
-) -> Answer:
-    """The answer to a request in its plain form, noted in the transcript."""
-    run = trial.run
-    began = time.monotonic()
-    keys = run.scope.value(Keys, lambda: Keys(run.settings))
+def call_of(run: RunContext, model: str, purpose: str, request: dict[str, Any]) -> Call:
+    """From a request in its plain form. The call holds a copy only if a secret was taken out."""
     if run.redactor.found_in(encoded := jsonio.dumps(request, sort=True)):
         request = run.redactor.data(request)
         encoded = jsonio.dumps(request, sort=True)
-    call = Call(model, purpose, request, keys.of(request, encoded))
+    return Call(model, purpose, request, _keys(run).of(request, encoded))
 
+
+async def obtain(
+    trial: TrialContext, call: Call, send: Send, base_url: str | None = None
+) -> Answer:
+    """The answer to a call, noted in the transcript."""
+    run, keys, model, purpose = trial.run, _keys(trial.run), call.model, call.purpose
+    began = time.monotonic()
     source: Literal["live", "replayed", "resumed"]
     if run.settings.mode == "replay":
         played = _player(trial, keys).play(call)
         answer, model, source = played.answer, played.call.model, "replayed"
     else:
-        recorder = _recorder(trial, keys) if run.settings.mode == "record" else None
+        recorder = _recorder(trial, keys, purpose) if run.settings.mode == "record" else None
         place = recorder.reserve() if recorder else 0
         if run.resumed and (paid := await _paid_before(trial, keys, call)):
-            answer, source = await _priced(paid, price_in(run, model, base_url)), "resumed"
+            answer, source = await _priced(run, call, paid, base_url), "resumed"
             run.budget.charge(answer.cost)
         else:
             answer, source = await _pay(trial, call, send, base_url), "live"
@@ -65,9 +63,10 @@ async def obtain(
     return answer
 
 
-def spoil(trial: TrialContext, purpose: str, error: RoadtestError) -> TrialError:
+def spoil(trial: TrialContext, purpose: str, error: Exception) -> TrialError:
     """Note the error where it counts even if the test or the agent catches it."""
-    fault = error if isinstance(error, TrialError) else Broken(str(error))
+    reason = str(error) if isinstance(error, RoadtestError) else describe(error)
+    fault = error if isinstance(error, TrialError) else Broken(reason)
     (trial.doubts if purpose == "judge" else trial.faults).append(fault)
     return fault
 
@@ -75,21 +74,27 @@ def spoil(trial: TrialContext, purpose: str, error: RoadtestError) -> TrialError
 async def _pay(trial: TrialContext, call: Call, send: Send, base_url: str | None) -> Answer:
     run = trial.run
     provider = call.model.partition(":")[0]
-    pricing = price_in(run, call.model, base_url)
-    abandoned = False
+    pricing = look_up(run, call.model, base_url)
+    sent = abandoned = False
 
     async def attempt() -> Answer:
-        if abandoned:
-            raise asyncio.CancelledError
+        nonlocal sent
         run.budget.check()
-        return await send()
+        try:
+            sent = True
+            return await send()
+        except Exception:
+            sent = False
+            if abandoned:  # nobody would read the reply to another attempt
+                raise asyncio.CancelledError from None
+            raise
 
     async def pay() -> Answer:
         if run.budget.limit is not None and not pricing.done():
             await asyncio.shield(pricing)  # or calls could pass the limit before it is known
         answer = await throttle_for(run, provider).call(attempt)
         journal.write(trial, call, answer)
-        answer = await _priced(answer, pricing)
+        answer = await _priced(run, call, answer, base_url)
         run.budget.charge(answer.cost)
         if answer.cost is None and run.budget.limit is not None:
             run.notice(f"--max-cost leaves out calls to {call.model}: their cost is unknown.")
@@ -97,26 +102,27 @@ async def _pay(trial: TrialContext, call: Call, send: Send, base_url: str | None
 
     if provider == "local":  # free, and it would take the processor from the next trial
         return await pay()
-    paying = asyncio.ensure_future(pay())
+    paying = asyncio.create_task(pay())
     try:
         return await asyncio.shield(paying)
     except asyncio.CancelledError:
         abandoned = True
-        _await_late(run, paying)
+        # A call that hangs must not keep other trials from the provider's few places.
+        crowded = connection_for(run.settings, provider, resolve=False).concurrency
+        _await_late(run, paying, 0 if not sent else _LAST_SECONDS if crowded else _LATE_SECONDS)
         raise
 
 
-async def _priced(answer: Answer, pricing: "asyncio.Future[Price | None]") -> Answer:
-    if answer.cost is not None:
-        return answer
-    price = pricing.result() if pricing.done() else await asyncio.shield(pricing)
-    return Answer(answer.reply, answer.usage, price.of(answer.usage)) if price else answer
+async def _priced(run: RunContext, call: Call, answer: Answer, base_url: str | None) -> Answer:
+    if answer.cost is None and (price := await price_in(run, call.model, base_url)):
+        return Answer(answer.reply, answer.usage, price.of(answer.usage))
+    return answer
 
 
-def _await_late(run: RunContext, paying: "asyncio.Future[Answer]") -> None:
+def _await_late(run: RunContext, paying: "asyncio.Future[Answer]", seconds: float) -> None:
     """A reply that nobody waits for any more is still billed, so it goes into the journal."""
     late: set[asyncio.Future[Answer]] = run.scope.value(_await_late, set)
-    limit = asyncio.get_running_loop().call_later(_LATE_SECONDS, paying.cancel)
+    limit = asyncio.get_running_loop().call_later(seconds, paying.cancel)
 
     def forget(_: object) -> None:
         limit.cancel()
@@ -144,15 +150,18 @@ async def _paid_before(trial: TrialContext, keys: Keys, call: Call) -> Answer | 
     return tape.answer(found, call) if (found := tape.take(call)) else None
 
 
+def _keys(run: RunContext) -> Keys:
+    return run.scope.value(Keys, lambda: Keys(run.settings))
+
+
 def _player(trial: TrialContext, keys: Keys) -> Player:
     run = trial.run
     others = run.scope.value(interchangeable, lambda: interchangeable(run.settings))
     return trial.scope.value(Player, lambda: Player(trial, keys, others))
 
 
-def _recorder(trial: TrialContext, keys: Keys) -> Recorder:
-    run, settings = trial.run, trial.run.settings
-    run.scope.value(
-        Recorder, lambda: note_defaults(run, default_model(settings), default_judge(settings))
-    )
+def _recorder(trial: TrialContext, keys: Keys, purpose: str) -> Recorder:
+    if purpose != "target":  # an agent's own calls say nothing about who plays user and judge
+        settings = trial.run.settings
+        note_defaults(trial.run, default_model(settings), default_judge(settings))
     return trial.scope.value(Recorder, lambda: Recorder(trial, keys))

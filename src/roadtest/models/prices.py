@@ -57,13 +57,17 @@ class Price(Section):
         return round(dollars / 1e6, 10)
 
 
-def price_of(settings: Settings, name: str, base_url: str | None = None) -> Price | None:
-    """None where it is unknown. The day's first look-up of a list price takes about a second."""
-    provider, _, model = name.partition(":")
-    own = {
+def own_prices(settings: Settings) -> dict[str, Price]:
+    return {
         key: validated(Price, value, f'{FILE}, [prices."{key}"]')
         for key, value in settings.prices.items()
     }
+
+
+def price_of(settings: Settings, name: str, base_url: str | None = None) -> Price | None:
+    """None where it is unknown. The day's first look-up of a list price takes about a second."""
+    provider, _, model = name.partition(":")
+    own = own_prices(settings)
     for key in (name, model, f"{provider}:*"):
         if key in own:
             return own[key]
@@ -83,7 +87,12 @@ def price_of(settings: Settings, name: str, base_url: str | None = None) -> Pric
     return _list_price(provider if provider in _LISTED_PROVIDERS else "", model, url)
 
 
-def price_in(
+async def price_in(run: RunContext, name: str, base_url: str | None = None) -> Price | None:
+    looking = look_up(run, name, base_url)
+    return looking.result() if looking.done() else await asyncio.shield(looking)
+
+
+def look_up(
     run: RunContext, name: str, base_url: str | None = None
 ) -> "asyncio.Future[Price | None]":
     """The run's one look-up for that model, which goes on beside the first call."""

@@ -13,8 +13,8 @@ from roadtest.models.base import Model
 from roadtest.models.connection import Connection, connection_for
 from roadtest.models.custom import CustomModel
 from roadtest.models.openai_compatible import USUAL_MODEL, OpenAICompatible
-from roadtest.models.prices import price_of, unpriced
-from roadtest.models.recording.cast import StandIn, cast_of, note_model
+from roadtest.models.prices import own_prices, price_of, unpriced
+from roadtest.models.recording.cast import StandIn, cast_of, note_defaults, note_model
 from roadtest.models.recording.keys import Keys
 
 __all__ = [
@@ -135,12 +135,15 @@ def model_for(run: RunContext, name: str | None = None) -> Model:
 def check_model(settings: Settings, name: str) -> None:
     """Raise ConfigError now, before anything is paid for, if that model cannot be used."""
     Keys(settings)
+    own_prices(settings)
     if settings.mode == "replay":
         cast_of(settings)
     elif (name := full_name(settings, name)) != NO_MODEL:
-        build_model(name, connection_for(settings, name))
-        limited = settings.max_cost is not None
-        if (limited or settings.prices) and price_of(settings, name) is None and limited:
+        known = name.partition(":")[0] in (*PROVIDERS, *settings.providers)
+        # The workers of a cluster may have keys and extras that this machine lacks.
+        if not (known and settings.cluster not in (None, "local")):
+            build_model(name, connection_for(settings, name))
+        if settings.max_cost is not None and price_of(settings, name) is None:
             raise unpriced(name)
 
 
@@ -153,6 +156,8 @@ def _open(run: RunContext, name: str) -> Model:
     run.scope.defer(model.aclose)
     if run.settings.mode == "record":
         note_model(run, name, model)
+        if name == default_model(run.settings):
+            note_defaults(run, name, default_judge(run.settings))
     return model
 
 

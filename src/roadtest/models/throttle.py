@@ -47,7 +47,12 @@ class Throttle:
 
 
 def throttle_for(run: RunContext, provider: str) -> Throttle:
+    """The provider's one throttle. A cluster's worker keeps its own builder in the run's scope."""
+
     def build() -> Throttle:
+        builder: Callable[[str], Throttle] | None = run.scope.values.get(Throttle)
+        if builder:
+            return builder(provider)
         connection = connection_for(run.settings, provider, resolve=False)
         return Throttle(connection.retries, connection.concurrency)
 

@@ -11,13 +11,13 @@ from aiohttp import web
 
 from roadtest.core import jsonio, limits
 from roadtest.core.context import TrialContext, inside
-from roadtest.core.errors import Broken, BudgetSpent, ProviderError, RoadtestError, TrialSealed
+from roadtest.core.errors import Broken, BudgetSpent, ProviderError, TrialSealed
 from roadtest.core.transcript import NoteEvent
 from roadtest.models.connection import Connection
 from roadtest.models.gateway.relay import Relay, error_response
 from roadtest.models.gateway.upstream import upstream_for
 from roadtest.models.http import JsonClient
-from roadtest.models.ledger import obtain, spoil
+from roadtest.models.ledger import call_of, obtain, spoil
 from roadtest.models.prices import price_in, unpriced
 from roadtest.models.recording.exchange import Answer
 from roadtest.models.recording.keys import without_ids
@@ -107,10 +107,10 @@ class Server:
             answer = await self._obtain(guest, relay)
         except TrialSealed:
             return await relay.refuse(401, "The trial has ended.")
-        except RoadtestError as error:
-            spoil(trial, "target", error)
+        except Exception as error:  # whatever broke here, the agent is not to blame
+            fault = spoil(trial, "target", error)
             status = {ProviderError: 502, BudgetSpent: 402}.get(type(error), 424)
-            return await relay.refuse(status, trial.run.redactor.text(str(error)))
+            return await relay.refuse(status, trial.run.redactor.text(str(fault)))
         return await relay.respond(answer)
 
     async def _obtain(self, guest: _Guest, relay: Relay) -> Answer:
@@ -127,9 +127,9 @@ class Server:
             client = self._clients.setdefault(timeout, JsonClient(timeout))
             send, base_url = partial(relay.forward, client, upstream), upstream.base_url
             limited = run.budget.limit is not None and "model" in relay.body
-            if limited and await asyncio.shield(price_in(run, name, base_url)) is None:
+            if limited and await price_in(run, name, base_url) is None:
                 raise unpriced(name)
-        answer = await obtain(trial, name, "target", plain, send, base_url)
+        answer = await obtain(trial, call_of(run, name, "target", plain), send, base_url)
         if (status := answer.reply["status"]) >= 400:
             said = jsonio.dumps(answer.reply.get("body")).decode()[:500]
             trial.transcript.add(NoteEvent("gateway", f"{name} refused with {status}: {said}"))

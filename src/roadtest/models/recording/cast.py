@@ -36,9 +36,16 @@ def interchangeable(settings: Settings) -> set[str]:
 
 
 def note_defaults(run: RunContext, model: str, judge: str | None) -> None:
-    cast = cast_of(run.settings)
-    earlier = {*cast.earlier, cast.model, cast.judge} - {model, judge}
-    _update(run, cast, model=model, judge=judge, earlier=sorted(filter(None, earlier)))
+    """Name the model and the judge that a replay takes. In a run, the first call counts."""
+
+    def note() -> None:
+        cast = cast_of(run.settings)
+        named = cast.model if model == "none" else model
+        earlier = {*cast.earlier, cast.model, cast.judge} - {named, judge}
+        _update(run, cast, model=named, judge=judge, earlier=sorted(filter(None, earlier)))
+
+    if run.settings.mode == "record":
+        run.scope.value(note_defaults, note)
 
 
 def note_model(run: RunContext, name: str, model: Model) -> None:

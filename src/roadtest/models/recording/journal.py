@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from roadtest.core import jsonio
-from roadtest.core.context import TrialContext
+from roadtest.core.context import RunContext, TrialContext
 from roadtest.core.threads import in_thread
 from roadtest.models.base import Usage
 from roadtest.models.recording.exchange import Answer, Call, Exchange
@@ -20,8 +20,50 @@ FORMAT = 1
 _APPEND = os.O_WRONLY | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
 
 
+class Journal:
+    """The file. It holds nothing open, so it needs no closing."""
+
+    def __init__(self, run: RunContext) -> None:
+        self._run = run
+
+    def append(self, line: bytes) -> None:
+        """One unbuffered write, which is safe from `kill -9` and from other writers."""
+        path = f"{self._run.folder}/{FILE}"
+        try:
+            try:
+                file = os.open(path, _APPEND, 0o666)
+            except FileNotFoundError:
+                self._run.folder.mkdir(parents=True, exist_ok=True)
+                file = os.open(path, _APPEND, 0o666)
+            try:
+                # The break comes first, so that a line which a crash cut short spoils only itself.
+                os.write(file, b"\n" + line)
+            finally:
+                os.close(file)
+        except OSError as error:
+            self._run.notice(
+                f"Cannot write {path}: {error.strerror}. --resume would pay for replies again."
+            )
+
+    async def lines(self, case: str, repeat: int) -> list[bytes]:
+        """That trial's lines from before the run was resumed, oldest first."""
+        run, path = self._run, self._run.folder / FILE
+        indexing = run.scope.value(path, lambda: asyncio.ensure_future(in_thread(_index, path)))
+        index = await asyncio.shield(indexing)
+        found = []
+        with suppress(OSError), path.open("rb") as file:
+            for start in index.get((run.redactor.text(case), repeat), ()):
+                file.seek(start)
+                found.append(file.readline().rstrip())
+        return found
+
+
+def journal_for(run: RunContext) -> Journal:
+    """The run's file, unless its scope holds another journal, as on a cluster's worker."""
+    return run.scope.values.get(Journal) or Journal(run)
+
+
 def write(trial: TrialContext, call: Call, answer: Answer) -> None:
-    """One unbuffered append, which is safe from `kill -9` and from other writers."""
     run = trial.run
     line = jsonio.dumps(
         {
@@ -35,37 +77,17 @@ def write(trial: TrialContext, call: Call, answer: Answer) -> None:
     )
     if run.redactor.found_in(line):
         line = jsonio.dumps(run.redactor.data(jsonio.loads(line)))
-    path = f"{run.folder}/{FILE}"
-    try:
-        try:
-            file = os.open(path, _APPEND, 0o666)
-        except FileNotFoundError:
-            run.folder.mkdir(parents=True, exist_ok=True)
-            file = os.open(path, _APPEND, 0o666)
-        try:
-            # The break comes first, so that a line which a crash cut short spoils only itself.
-            os.write(file, b"\n" + line)
-        finally:
-            os.close(file)
-    except OSError as error:
-        run.notice(f"Cannot write {path}: {error.strerror}. --resume would pay for replies again.")
+    journal_for(run).append(line)
 
 
 async def read(trial: TrialContext) -> list[Exchange]:
     """What this trial paid for before the run was resumed, oldest first. Requests are not kept."""
-    path = trial.run.folder / FILE
-    indexing = trial.run.scope.value(path, lambda: asyncio.ensure_future(in_thread(_index, path)))
-    index = await asyncio.shield(indexing)
-    if not (starts := index.pop((trial.run.redactor.text(trial.case.id), trial.repeat), None)):
-        return []
     found = []
-    with suppress(OSError), path.open("rb") as file:
-        for start in starts:
-            file.seek(start)
-            with suppress(ValueError, KeyError, TypeError):
-                line = jsonio.loads(file.readline())
-                answer = Answer(**{**line["answer"], "usage": Usage(**line["answer"]["usage"])})
-                found.append(Exchange(Call(line["model"], "", {}, Key(**line["key"])), answer))
+    for line in await journal_for(trial.run).lines(trial.case.id, trial.repeat):
+        with suppress(ValueError, KeyError, TypeError):
+            entry = jsonio.loads(line)
+            answer = Answer(**{**entry["answer"], "usage": Usage(**entry["answer"]["usage"])})
+            found.append(Exchange(Call(entry["model"], "", {}, Key(**entry["key"])), answer))
     return found
 
 
