@@ -27,6 +27,7 @@ from roadtest.models.local.entailment import EntailmentModel, Pair, Scores, requ
 
 SUPPORTED = 0.9
 CONTRADICTED = 0.9
+CONTRADICTED_BY_FAILURE = 0.6
 UNSUPPORTED = 0.2
 _MAX_WINDOWS = 30
 
@@ -79,7 +80,7 @@ def _weigh(claim: Claim, passages: Sequence[Passage]) -> _Weighing:
     # An agent announces what it is about to do, so the tool's outcome has the last word.
     if tried and (tried[-1].in_vain or near[0][1].contradicts > UNSUPPORTED):
         if all(window.in_vain for window in tried):
-            if near[0][1].contradicts >= CONTRADICTED:
+            if near[0][1].contradicts >= CONTRADICTED_BY_FAILURE:
                 return _contradiction(near[0])
             return _citing(None, "Unsure. The tool gave no result in", tried[-1])
     elif support := _support(claim, near):

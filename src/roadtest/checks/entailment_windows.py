@@ -128,7 +128,7 @@ def bearing_on(claim: Claim, passages: Sequence[Passage]) -> list[Passage]:
 
 
 def sweep(claim: Claim, passages: Sequence[Passage]) -> list[Window]:
-    """Windows over everything said and done. The bulk of a tool's data is searched by word."""
+    """Windows over everything said and done. Tools' arguments and results are searched by word."""
     wanted = terms(claim.text)
     elsewhere = Window([p for p in passages if p.source != "data"]).terms
     windows: list[list[Passage]] = [[]]
@@ -136,6 +136,11 @@ def sweep(claim: Claim, passages: Sequence[Passage]) -> list[Window]:
     for passage in passages:
         if passage.source == "data" and not passage.terms & (wanted - elsewhere):
             continue
+        if not passage.terms & wanted:
+            if passage.source == "result" and not passage.in_vain:
+                continue
+            if passage.source == "call":
+                passage = replace(passage, text=f"The agent used the {passage.tool} tool.")
         length = len(passage.text.split())
         # A call is not parted from its outcome, which may be that it failed.
         in_call = windows[-1] and windows[-1][-1].source in ("call", "result")
