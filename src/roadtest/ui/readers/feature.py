@@ -1,5 +1,6 @@
 """Gherkin: one case for each scenario, and for each row of an outline's examples."""
 
+import difflib
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ from roadtest.ui.readers.labels import reason_to_skip
 from roadtest.ui.script import Script, Step
 
 _GERMAN = re.compile(r"^\s*(?:Funktionalität|Funktion|Szenario|Angenommen|Wenn|Dann)\b", re.M)
-_STEP_IN_OTHER_CASE = re.compile(r"^\s*(given|when|then|wenn|dann) ", re.M | re.I)
+_KEYWORDS = ("Given", "When", "Then", "Angenommen", "Wenn", "Dann")
 
 
 def read(path: Path) -> list[Script]:
@@ -42,10 +43,7 @@ def _scripts(text: str) -> list[Script]:
         raise ConfigError(f"it is not valid Gherkin: {cause}.") from None
     scenarios = {node["id"]: node for node in _nodes(document.get("feature", {}))}
     for node in scenarios.values():
-        # The parser takes such lines for a description, which would leave a step out.
-        if stray := _STEP_IN_OTHER_CASE.search(node.get("description", "")):
-            line, word = node["location"]["line"], stray[1]
-            raise ConfigError(f"below line {line}, write '{word.capitalize()}' for '{word}'.")
+        _refuse_stray_steps(node)
     pickles = Compiler().compile({**document, "uri": ""})
     names = Counter(pickle["name"] for pickle in pickles)
     scripts = [_script(p, scenarios[p["astNodeIds"][0]], names[p["name"]] > 1) for p in pickles]
@@ -55,6 +53,15 @@ def _scripts(text: str) -> list[Script]:
         for node in scenarios.values()
         if "examples" in node and node["id"] not in run
     ]
+
+
+def _refuse_stray_steps(node: dict[str, Any]) -> None:
+    """The parser takes a misspelt first step for a description, which would leave it out."""
+    for word, rest in re.findall(r"^\s*(\w{4,}) (.*)", node.get("description", ""), re.MULTILINE):
+        close = difflib.get_close_matches(word.capitalize(), _KEYWORDS, 1, cutoff=0.75)
+        if close and (close[0] == word.capitalize() or wording.instructs(rest)):
+            line = node["location"]["line"]
+            raise ConfigError(f"below line {line}, write '{close[0]}' for '{word}'.")
 
 
 def _nodes(parent: dict[str, Any]) -> Iterator[dict[str, Any]]:

@@ -202,7 +202,7 @@ class _Draft:
             counted = bool(marker and (marker["number"] or marker["step"]))
             no_list = not any(map(MARKER.match, lines)) and not _TABLE.search(text)
             if has_steps_heading:
-                starts = counted or bool(self._open and wording.instructs(bare))
+                starts = counted or bool(self._open and (marker or _speaks_of_screen(bare)))
             else:
                 quotes = wording.instructs(bare) and bool(re.search(r'["“„/]', bare))
                 starts = bool(marker or quotes or (no_list and bare))
@@ -250,6 +250,10 @@ class _Draft:
             parameters=tuple(parameters_in(facts[Part.PARAMETERS])),
             loose=not self.marked,
         )
+
+
+def _speaks_of_screen(line: str) -> bool:
+    return wording.instructs(line) or bool(wording.QUOTED.search(line))
 
 
 def _is_action(title: str, body: str) -> bool:

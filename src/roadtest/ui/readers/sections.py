@@ -43,7 +43,7 @@ class Section:
 def sections_in(text: str) -> list[Section]:
     """The first has no title, and holds what stands above every heading."""
     sections, fenced = [Section()], False
-    lines = [line.rstrip() for line in text.split("\n")]
+    lines = [line.rstrip().expandtabs(4) for line in text.split("\n")]
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         current = sections[-1]
         fenced ^= bool(FENCE.match(line))

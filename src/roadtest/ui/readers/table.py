@@ -28,7 +28,7 @@ def scripts_in_table(rows: Sequence[Row]) -> list[Script]:
         raise NotATest("its steps are only numbers. Add a column 'Step description'.")
     issues = _issues([_realigned(row, columns) for row in body], columns)
     named = {
-        key: issue.first(Part.NAME)
+        key.removesuffix(".0"): issue.first(Part.NAME) or issue.first(Part.DESCRIPTION) or key
         for issue in issues
         if issue.type == "precondition"
         for key in issue.all(Part.KEY)
@@ -75,14 +75,18 @@ class _Issue:
 
     @property
     def is_case(self) -> bool:
-        """A lone cell is a heading between cases, or a footer."""
-        cells = sum(bool(cell) for row in self.rows for cell in row.cells)
-        return cells > 1 or bool(self.all(Part.ACTION))
+        """A lone cell is a heading between cases, or a footer; so is one beside totals."""
+        cells = (cell for row in self.rows for cell in row.cells if cell)
+        return (
+            bool(self.all(Part.ACTION))
+            or sum(not is_number(cell) for cell in cells) > 1
+            or (bool(self.all(Part.NAME)) and is_number(self.first(Part.KEY)))
+        )
 
     def script(self, header: Row, named: dict[str, str]) -> Script:
         tags = tuple(dict.fromkeys(tag for text in self.all(Part.TAGS) for tag in tags_in(text)))
         script = Script(
-            key=self.first(Part.KEY),
+            key=self.first(Part.KEY).removesuffix(".0"),
             name=self.first(Part.NAME),
             description="\n".join(self.all(Part.DESCRIPTION)),
             tags=tags,

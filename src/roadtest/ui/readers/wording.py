@@ -41,6 +41,7 @@ _TAG = re.compile(r"<(/?)(p|br|div|ol|ul|li|strong|em|b|i|u|span|a|code)(?:\s[^<
 
 def tidy(text: str) -> str:
     """Without the characters that editors and exports leave, and that nobody sees."""
+    text = re.sub(r"\x1b\[[0-9;]*m|\x00", "", text)
     return unicodedata.normalize("NFC", text.translate(_INVISIBLE))
 
 
