@@ -12,7 +12,7 @@ from roadtest.core import jsonio, limits
 from roadtest.core.config import Section, validated
 from roadtest.core.context import RunContext
 from roadtest.core.errors import ConfigError
-from roadtest.models.http import _proxy
+from roadtest.models.http import proxy_for
 from roadtest.tools.base import ToolResult
 from roadtest.tools.builtin.define import NotDone, define, schema, where
 from roadtest.tools.definition import Definition
@@ -125,7 +125,7 @@ async def _follow(
                 headers=headers,
                 data=body,
                 allow_redirects=False,
-                proxy=_proxy(str(url)),
+                proxy=proxy_for(str(url)),
             ) as response:
                 location = response.headers.get("Location")
                 if response.status not in (301, 302, 303, 307, 308) or not location:
