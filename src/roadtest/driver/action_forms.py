@@ -20,7 +20,7 @@ _FORMS: dict[ActionKind, tuple[str, ...]] = {
         "(?:press|hit)(?:e?s)? <the>key <quote>",
         "(?:press|hit)(?:e?s)? <the><quote> key",
         "(?:drück|betätig)(?:en?|t)? <the>(?:taste )?<key>(?:-?taste)?(?: i[nm] <target>)?",
-        "<the>(?:taste )?<key>(?:-?taste)? drücken",
+        "<the>(?:taste )?<key>(?:-?taste)? drücken?",
     ),
     "double_click": (
         "(?:double[- ]?(?:click|tap)s?|doppelklick(?:en?|t)?) (?:on |auf )?<target>",
@@ -31,7 +31,7 @@ _FORMS: dict[ActionKind, tuple[str, ...]] = {
         "(?:click|tap|press|hit|push|follow)(?:e?s)? (?:on )?<target>",
         "(?:klick|drück|betätig)(?:en?|t)? (?:auf )?<target>(?: an)?",
         "(?:tipp)(?:en?|t)? auf <target>",
-        "(?:auf )?<target> (?:(?:an)?klicken|drücken|antippen|betätigen)",
+        "(?:auf )?<target> (?:(?:an)?klick|drück|antipp|betätig)(?:en?|t)",
     ),
     "type": (
         "(?:type|enter|input|write|fill in|put)s? <value> (?:in|into|in to|as|for) <target>",
@@ -44,16 +44,16 @@ _FORMS: dict[ActionKind, tuple[str, ...]] = {
         "(?:gib|geb|trag|tipp|schreib)(?:en?|t)? <value> (?:ins?|im|als|bei) <target>(?: ein)?",
         "(?:gib|geb|trag)(?:en?|t)? (?:ins?|im|als|bei) <target> <value> ein",
         "(?:füll)(?:en?|t)? <target> mit <value>(?: aus)?",
-        "<value> (?:ins?|im|als|bei) <target> (?:eingeben|eintragen|eintippen)",
-        "(?:ins?|im|als|bei) <target> <value> (?:eingeben|eintragen|eintippen)",
-        "<target> mit <value> (?:aus)?füllen",
+        "<value> (?:ins?|im|als|bei) <target> (?:eingeb|eintrag|eintipp)en?",
+        "(?:ins?|im|als|bei) <target> <value> (?:eingeb|eintrag|eintipp)en?",
+        "<target> mit <value> (?:aus)?füllen?",
         "<target> leeren",
     ),
     "select": (
         "(?:select|choose|pick)s? <value>(?: option)?(?: (?:from|in|for|as|under) <target>)?",
         "(?:wähl)(?:en?|t)? <value>(?: (?:aus|in|im|als|bei|unter) <target>)?(?: aus)?",
         "(?:wähl)(?:en?|t)? (?:aus|in|im|als|bei|unter) <target> <value>(?: aus)?",
-        "<value>(?: (?:aus|in|im|als|bei|unter) <target>)? (?:aus)?wählen",
+        "<value>(?: (?:aus|in|im|als|bei|unter) <target>)? (?:aus)?wählen?",
     ),
     "uncheck": (
         "(?:un-?tick|un-?check|deselect|switch off|turn off)s? <target>",
@@ -130,7 +130,7 @@ _FORMS: dict[ActionKind, tuple[str, ...]] = {
         f"(?:öffn|besuch)(?:en?|e?t)? {_PAGE}<address>",
         f"(?:geh|navigier|bin)(?:en?|t)? (?:zur?|auf|nach) {_PAGE}<address>",
         f"(?:ruf)(?:en?|t)? {_PAGE}<address> auf",
-        f"{_PAGE}<address> (?:öffnen|aufrufen)",
+        f"{_PAGE}<address> (?:öffnen?|aufrufen?)",
     ),
 }
 _TOOL = r"(?P<name>[\w.-]+|\ue000\d+\ue001)"
@@ -143,6 +143,9 @@ _TOOLS = (
 _PAUSES = (
     "(?:wait|pause|sleep|wart)(?:s|en?|et)? (?:for )?<seconds>",
     "<seconds> warten",
+    "waits? (?:for|until) the page (?:to load|to settle|loads|(?:is|has) loaded)",
+    "(?:take|capture)s? a screenshot",
+    "(?:mach|erstell)(?:en?|t)? einen screenshot",
 )
 _DIRECTIONS = {"oben": "up", "unten": "down"}
 
@@ -154,7 +157,7 @@ def action_in(clause: str, quotes: Quotes) -> Plain | None:
             return UseTool(quotes.content(found["name"]), words)
     for form in _PAUSES:
         if (found := matched(form, clause)) is not None:
-            return Pause(seconds_in(found))
+            return Pause(seconds_in(found) if found else 0)
     for kind, forms in _FORMS.items():
         for form in forms:
             if (found := matched(form, clause)) is not None:

@@ -28,6 +28,8 @@ class Task:
     earlier: Sequence[str] = ()
     problem: str = ""
     """Why the cheaper ways did not do it."""
+    until: Callable[[], bool] | None = None
+    """Says that the task is over, which spares asking the model."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +38,10 @@ class Acted:
     said: str
     """The answer, or why the model gave up."""
     turns: int
+
+
+class _Over(Exception):
+    """Leaves the loop between two turns."""
 
 
 @dataclass
@@ -56,8 +62,11 @@ class Actor:
 
         async def refresh(messages: list[Message]) -> list[Message]:
             nonlocal taken
+            if task.kind == "step" and self.recording.depends:
+                await screen.rest()  # a branch is chosen on what the screen ends up showing
+            if task.until and task.until():
+                raise _Over
             taken += 1
-            await screen.rest()
             actions.shown = await screen.look()
             images = [Image(await screen.device.screenshot())] if actions.take_look() else []
             page = page_for_model(actions.shown, screen.vanished)
@@ -77,6 +86,8 @@ class Actor:
                     refresh=refresh,
                     record=False,
                 )
+        except _Over:
+            return Acted("done", "", taken)
         except TimeoutError:
             if not limit.expired():
                 raise

@@ -18,7 +18,7 @@ LEAD = re.compile(
 )
 """Words that mark what follows as an expectation."""
 
-_WAIT = re.compile(r"(?:waits? (?:for|until|till)|wart(?:en?|et)(?:,? bis| auf)) ", re.IGNORECASE)
+WAIT = re.compile(r"(?:waits? (?:for|until|till)|wart(?:en?|et)(?:,? bis| auf)) ", re.IGNORECASE)
 _NOT = r"(?P<no>n['’]t| not| no longer| never| nicht mehr| nicht)?"
 _BE = rf"(?: (?:is|are|should|must|will|to)| (?=not to ))?{_NOT}(?: to)?(?: be| now| still)?"
 _SHOWN = "(?:shown|displayed|visible|present|listed|there)"
@@ -42,9 +42,11 @@ _FORMS: tuple[tuple[_Kind, str], ...] = (
     ("text", rf"<texts>{_BE} {_SHOWN}<within>{_HERE}"),
     ("text", rf"<texts>{_MODAL}(?: to)? (?:appears?|shows? up)<within>{_HERE}"),
     ("text", r"<texts>(?: should| to)? (?P<gone>disappears?|(?:is|are|be) gone|goes away|go away|"
-             r"(?:has|have) disappeared|verschwinde[tn]|(?:ist |sind )?verschwunden(?: ist| sind)?)"),
+             r"(?:has|have) disappeared|verschwinde[tn]|(?:ist |sind )?verschwunden(?: ist)?)"),
     ("text", rf"<texts>{_BE} (?P<absent>hidden|absent|invisible)"),
     ("text", rf"(?:should|must|can|do|does|will)?{_NOT} ?sees? <texts><within>{_HERE}"),
+    ("text", rf"(?P<no>cannot|can['’]t) see <texts><within>{_HERE}"),
+    ("text", rf"(?:wird|werden|ist|sind) <texts>{_NOT} (?:angezeigt|sichtbar)"),
     ("text", rf"{_PAGE}{_MODAL}(?: to)? {_HAS} <texts>"),
     ("text", rf"(?:there is )?(?P<absent>no|kein(?:en?)?) <texts>(?: is)?(?: {_SHOWN})?{_HERE}"),
     ("text", rf"<texts>(?: (?:wird|werden|ist|sind|soll(?:te)?n?|darf|muss))?<within>{_NOT} "
@@ -76,7 +78,7 @@ def expectations_in(clause: str, quotes: Quotes, expecting: bool) -> list[Expect
     limit = "(?P<rest>.*?),? (?:within|for up to|for at most|innerhalb von|binnen) <seconds>"
     if timed := matched(limit, clause):
         clause, seconds = timed.get("rest", ""), seconds_in(timed)
-    wait = _WAIT.match(clause)
+    wait = WAIT.match(clause)
     lead = wait or LEAD.match(clause)
     rest = clause[lead.end() :] if lead else re.sub(r"(?i)^(check|confirm) ", "", clause)
     rest = re.sub(r"(?i)^(i|we|you|the user|ich) ", "", rest)

@@ -1,7 +1,7 @@
 """The steps of one trial on one device, and the verdict that they add up to."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -16,7 +16,7 @@ from roadtest.driver.expectations import Expectations
 from roadtest.driver.parts import Check, Do, Expect, Free, Part, Statement, Step
 from roadtest.driver.reader import asks_for_a_check, parse
 from roadtest.driver.replay_file import ReplayFile
-from roadtest.driver.replaying import Recording, decides
+from roadtest.driver.replaying import Recording, may_need_no_action
 from roadtest.driver.screen import Screen
 from roadtest.driver.ways import Limits, Progress, Way, Ways
 from roadtest.models import Model
@@ -106,9 +106,17 @@ class Driver:
         return verdict
 
     async def goal(
-        self, text: str, max_steps: int = 30, seconds: float | None = None
+        self,
+        text: str,
+        max_steps: int = 30,
+        seconds: float | None = None,
+        *,
+        until: Callable[[], bool] | None = None,
     ) -> GoalResult:
-        """Let the model work towards a goal. Nothing is checked, and nothing is replayed."""
+        """Let the model work towards a goal. Nothing is checked or replayed.
+
+        `until` is asked before each turn, and ends the work as done.
+        """
         ways, screen, screenshots = self._ways, self._screen, []
         if (model := ways.model()) is None:
             raise Unclear("A goal needs a model, and none is set. Pass --model.")
@@ -122,7 +130,7 @@ class Driver:
         screen.done = []
         await photograph()
         actor = Actor(model, ways.toolbox, ways.guidance, Recording(screen, text), photograph)
-        acted = await actor.run(Task(text, "goal"), max_steps, seconds)
+        acted = await actor.run(Task(text, "goal", until=until), max_steps, seconds)
         return GoalResult(acted.said, acted.ended, screen.done, screenshots, acted.turns)
 
     async def _run(self, event: StepEvent, step: Step, precondition: bool = False) -> StepEvent:
@@ -172,9 +180,9 @@ class Driver:
         if asks_for_a_check(part.words):
             claim = f"What this step says to verify holds, as far as it applies: {part.words}"
             await self._check(Part(part.words, Statement(claim)), progress, False, False)
-        elif not acted and not optional and not decides(part.words):
+        elif not acted and not optional and not may_need_no_action(part.words):
             claim = f"The screen is as this step asks for or describes: {part.words}"
-            event = await self._expectations.by_judge(part.words, claim)
+            event = await self._expectations.by_judge(part.words, Statement(claim))
             if not event.status.passed:
                 raise Unclear(f"The model did nothing for this step. {event.reason}")
 
@@ -186,7 +194,7 @@ class Driver:
             event = CheckEvent(part.words, *await self._expectations.by_code(part.meaning))
         else:
             assert isinstance(part.meaning, Statement)
-            event = await self._expectations.by_judge(part.words, part.meaning.text)
+            event = await self._expectations.by_judge(part.words, part.meaning)
         if event.status is Status.FAILED and optional:
             raise Skipped(event.reason)
         if event.status is Status.FAILED and precondition:

@@ -1,7 +1,10 @@
 """Checking expectations against the screen: quoted text by code, the rest by the judge."""
 
+import asyncio
 import difflib
 import re
+import time
+from collections.abc import Sequence
 from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
@@ -12,13 +15,14 @@ from roadtest.core.verdict import Status
 from roadtest.devices.base import Element, Snapshot
 from roadtest.driver.locating import FIELDS, TICKS
 from roadtest.driver.matching import folded, holds_words, same_name
-from roadtest.driver.parts import Expect, Target
+from roadtest.driver.parts import Expect, Statement, Target
 from roadtest.driver.screen import Screen
 from roadtest.driver.wording import called, page_for_judge, shorten
 from roadtest.models import Image, model_for
 
 _LONG_WAIT = 6
 """How many times longer a step waits that says so."""
+_JUDGINGS = 6
 _EVIDENCE_CHARS = 40_000
 _PROGRESS = re.compile(r"(\.\.\.|…)$|\b(loading|wait|lädt|geladen|warten)\b", re.IGNORECASE)
 _VISUAL = re.compile(
@@ -51,7 +55,21 @@ class Expectations:
                 return await self.by_code(expect, patience)
         return finding
 
-    async def by_judge(self, name: str, statement: str) -> CheckEvent:
+    async def by_judge(self, name: str, statement: Statement) -> CheckEvent:
+        """One that says to wait is judged again when the screen has changed, a few times."""
+        screen = self._screen
+        deadline = time.monotonic() + screen.wait * _LONG_WAIT
+        event = await self._judged(name, statement.text)
+        for left in range(_JUDGINGS - 1, 0, -1) if statement.waits else ():
+            if event.status is not Status.FAILED or (rest := deadline - time.monotonic()) <= 0:
+                break
+            await asyncio.sleep(rest / 2 ** (left - 1) / 2)  # a progress bar changes all the time
+            if not await screen.changes(deadline - time.monotonic()):
+                break
+            event = await self._judged(name, statement.text)
+        return event
+
+    async def _judged(self, name: str, statement: str) -> CheckEvent:
         """The judge sees the screen, and never what the acting model said of it."""
         screen, run = self._screen, self._screen.trial.run
         event = CheckEvent(name, Status.UNCLEAR, judge="none", statement=statement, expected=True)
@@ -187,7 +205,7 @@ class Expectations:
         values = [e.value for e in fields if own_input or "edited" not in e.states]
         return [*snapshot.text, *values, *filter(None, [screen.tool_output])]
 
-    def _in(self, texts: "list[str] | tuple[str, ...]", words: str) -> bool:
+    def _in(self, texts: Sequence[str], words: str) -> bool:
         reveal = self._screen.reveal
         return holds_words(reveal("\0".join(texts)), reveal(words))
 

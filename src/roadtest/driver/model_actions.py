@@ -62,10 +62,10 @@ class ModelActions:
             _tool(
                 "other",
                 "text: the address, direction, file, tab, or the ref to drag to.",
-                lambda given: act(given["action"], given),
+                self._other,
                 "action",
                 "ref text",
-                action={"enum": rare},
+                action={"enum": [*rare, "wait"]},
             ),
             _tool("note", "Remember a value for later steps.", self._note, "name text"),
             replace(_tool("done", "All is done.", _say, "", "answer"), ends=True),
@@ -102,6 +102,12 @@ class ModelActions:
             return await self._perform(self._action(kind, given))
         except Refused as error:
             return ToolResult.error(str(error))
+
+    async def _other(self, given: dict[str, Any]) -> ToolResult | str:
+        if given["action"] != "wait":
+            return await self._act(given["action"], given)
+        changed = await self._screen.changes(self._screen.wait)
+        return "The screen changed." if changed else "Nothing changed."
 
     async def _click_at(self, given: dict[str, Any]) -> ToolResult | str:
         try:

@@ -35,7 +35,8 @@ class UseTool:
 
 @dataclass(frozen=True, slots=True)
 class Pause:
-    seconds: float
+    seconds: float = 0
+    """With none, it lasts until the screen has settled."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,6 +66,7 @@ class Statement:
     """An expectation for the judge."""
 
     text: str
+    waits: bool = False
 
 
 Plain = Do | UseTool | Pause

@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 from roadtest.core.errors import Broken, Failed, Unclear
 from roadtest.devices.base import Action, ActionKind, Element, Refused
@@ -46,7 +47,7 @@ class PlainWay:
     ) -> None:
         """`otherwise` says that the latest snapshot offers another way, which ends the waiting."""
         if isinstance(meaning, Pause):
-            await asyncio.sleep(meaning.seconds)
+            await (asyncio.sleep(meaning.seconds) if meaning.seconds else self._screen.rest())
         elif isinstance(meaning, UseTool):
             await self._use_tool(meaning)
         else:
@@ -128,7 +129,7 @@ class PlainWay:
     def _after_its_label(self, target: Target, roles: frozenset[str]) -> Located:
         """A control that follows a text of that name at once, and has no label of its own."""
         elements = self._screen.latest.elements
-        pairs = zip(elements, elements[1:], strict=False)  # noqa: RUF007
+        pairs = pairwise(elements)
         return Located(
             [
                 control

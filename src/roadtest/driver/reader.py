@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from roadtest.driver.action_forms import action_in
-from roadtest.driver.check_forms import LEAD, expectations_in
+from roadtest.driver.check_forms import LEAD, WAIT, expectations_in
 from roadtest.driver.parts import Check, Expect, Free, Part, Statement, Step, UseTool
 from roadtest.driver.quoting import Quotes
 
@@ -152,7 +152,11 @@ class _Reader:
                 first, rest = "".join(pieces[: at - 1]), "".join(pieces[at:])
                 return [*self._sentence(first, keyword), *self._check_then_actions(rest)]
         describes = _STATES.search(sentence) if then else _DESCRIBES.match(sentence)
-        if LEAD.match(_clause(sentence)) or (describes and keyword not in _ARRANGING):
+        if (
+            LEAD.match(_clause(sentence))
+            or WAIT.match(_clause(sentence))
+            or (describes and keyword not in _ARRANGING)
+        ):
             return self._check_then_actions(sentence)
         words = self._quotes.restore(sentence)
         return [Part(words, Free(words))]
@@ -168,11 +172,10 @@ class _Reader:
         return [self._statement(sentence)]
 
     def _statement(self, sentence: str) -> Part:
-        lead = LEAD.match(sentence)
-        claim = sentence[lead.end() :] if lead else sentence
-        return Part(
-            self._quotes.restore(sentence), Statement(self._quotes.restore(claim or sentence))
-        )
+        wait = WAIT.match(sentence)
+        lead = wait or LEAD.match(sentence)
+        claim = self._quotes.restore(sentence[lead.end() if lead else 0 :] or sentence)
+        return Part(self._quotes.restore(sentence), Statement(claim, waits=bool(wait)))
 
     def _plain(self, sentence: str, *, expecting: bool) -> list[Part] | None:
         """Its parts, if every clause has a plain form. The longest form is taken first."""
@@ -196,11 +199,10 @@ class _Reader:
 
     def _form(self, words: str, expecting: bool) -> list[Part]:
         clause, written = _clause(words), self._quotes.restore(words)
-        if expected := expectations_in(clause, self._quotes, expecting):
-            return [Part(written, each) for each in expected]
-        if not expecting and (action := action_in(clause, self._quotes)):
+        may_act = not expecting and not LEAD.match(clause)
+        if may_act and (action := action_in(clause, self._quotes)):
             return [Part(written, action)]
-        return []
+        return [Part(written, e) for e in expectations_in(clause, self._quotes, expecting) or ()]
 
 
 def _clause(words: str) -> str:

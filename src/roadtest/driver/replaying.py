@@ -17,11 +17,19 @@ from roadtest.driver.screen import Disabled, Screen
 from roadtest.driver.wording import label
 from roadtest.tools.toolbox import Toolbox
 
-_DECIDES = re.compile(
-    r"\b(if|unless|otherwise|until|while|each|every|all|repeat\w*|noted?|remember\w*|earlier|"
-    r"cheapest|highest|lowest|largest|smallest|newest|oldest|latest|most|least|first|last|sum|"
-    r"falls|wenn|sonst|solange|bis|jede\w*|alle\w*|wiederhol\w*|notier\w*|merk\w*|gemerkt\w*|"
-    r"\w+(?:ig|eu|ur)e?ste[nmrs]?|erste[nmrs]?|letzte[nmrs]?|summe)\b",
+_MAY_IDLE = re.compile(
+    r"\b(if|unless|otherwise|until|while|report\w* (the|it|what|how)|summar\w+|screenshot|"
+    r"falls|wenn|sonst|solange|bis|berichte\w*)\b",
+    re.IGNORECASE,
+)
+_WORKS_OUT = re.compile(
+    r"\b(repeat\w*|noted|remembered|earlier|sum|result|copy|wiederhol\w*|notierte\w*|gemerkte\w*|"
+    r"summe|ergebnis|kopier\w*)\b",
+    re.IGNORECASE,
+)
+_COMPARES = re.compile(
+    r"\b(each|every|all|\w{3,}est|most|least|first|second|third|last|top|jede\w*|alle\w*|"
+    r"\w{3,}ste[nmrs]?|größte\w*|erste\w*|zweite\w*|dritte\w*|letzte\w*)\b(?! name)",
     re.IGNORECASE,
 )
 _DATED = re.compile(
@@ -32,9 +40,9 @@ _FRESH = re.compile(
 )
 
 
-def decides(step: str) -> bool:
-    """Whether the step's words leave a choice that depends on what the screen shows."""
-    return bool(_DECIDES.search(Quotes().hide(step)))
+def may_need_no_action(step: str) -> bool:
+    """Whether the step branches, or only asks to be told something."""
+    return bool(_MAY_IDLE.search(Quotes().hide(step)))
 
 
 @dataclass
@@ -53,7 +61,8 @@ class Recording:
     def __post_init__(self) -> None:
         unquoted = Quotes().hide(self.step)
         self._dated = bool(_DATED.search(unquoted))
-        self.depends = decides(self.step)
+        self._compares = bool(_COMPARES.search(unquoted))
+        self.depends = may_need_no_action(self.step) or bool(_WORKS_OUT.search(unquoted))
         self.repeatable = not _FRESH.search(unquoted)
 
     def move_for(self, action: Action) -> Move:
@@ -69,6 +78,8 @@ class Recording:
             element and identity_of(element, snapshot, self.step)
             for element in (action.target, action.destination)
         )
+        if action.target and ("listed" in action.target.states or action.target.role == "link"):
+            self.depends |= self._compares
         if target:
             self._consider(" ".join((target.name, *target.beside)), copied=False, chosen=True)
         return Move(action.kind, target, text, to, seen=self.seen(True))
@@ -92,6 +103,7 @@ class Recording:
         """What to store; None for a step that needs the model every time."""
         if not self.repeatable:
             return None
+        self.depends |= not self.moves
         moves = [*self.moves, Move("finish", seen=self.seen(True))]
         if not self.depends:
             # Without the screen's half of the digest, only dates and tools' results still count.

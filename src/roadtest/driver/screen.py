@@ -13,6 +13,7 @@ from roadtest.devices.base import Action, Device, Element, Refused, Snapshot
 from roadtest.driver.locating import Locator
 from roadtest.driver.wording import describe
 
+_LEAST_WAIT = 2.5
 _PLACEHOLDER = re.compile(r"\{([A-Za-z_]\w*)\}")
 
 
@@ -85,10 +86,19 @@ class Screen:
             await asyncio.sleep(pause)
             pause = min(pause * 1.5, 0.25)
 
-    async def rest(self, seconds: float | None = None) -> bool:
+    async def changes(self, seconds: float) -> bool:
+        """Wait for the screen to differ from the latest snapshot."""
+        shown = self.latest.elements
+        async for snapshot in self.watch(seconds):
+            if snapshot.elements != shown:
+                self._rested = None
+                return True
+        return False
+
+    async def rest(self) -> bool:
         """Let the screen settle thoroughly, once for each action. False if it would not."""
         if not self._rested:
-            self._rested = await self.device.settle(seconds or 2 * self.wait, thorough=True)
+            self._rested = await self.device.settle(2 * max(self.wait, _LEAST_WAIT), thorough=True)
         return self._rested
 
     async def pass_alert(self) -> bool:

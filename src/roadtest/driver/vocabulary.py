@@ -83,10 +83,14 @@ def _compiled(form: str) -> re.Pattern[str]:
     return re.compile(re.sub(r"(?<!\?P)<(\w+)>", lambda m: _PIECES[m[1]], form), re.IGNORECASE)
 
 
+@cache
+def _outline(form: str) -> re.Pattern[str]:
+    return re.compile(re.sub(r"(?<!\?P)(<\w+>)+", ".*", form), re.IGNORECASE)
+
+
 def matched(form: str, clause: str) -> dict[str, str] | None:
-    # Compiling every form would take longer than a step does, so the verb is looked at first.
-    verbs = re.match(r"\(\?:([\w |?-]+)\)(?!\?)", form)
-    if verbs and not re.match(verbs[1], clause, re.IGNORECASE):
+    # Compiling every form would take longer than a step does, so its own words are tried first.
+    if not _outline(form).fullmatch(clause):
         return None
     match = _compiled(form).fullmatch(clause)
     return None if match is None else {k: v for k, v in match.groupdict().items() if v}

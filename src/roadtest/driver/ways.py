@@ -7,6 +7,7 @@ from pydantic import Field
 
 from roadtest.core.config import Section
 from roadtest.core.errors import Skipped, Unclear
+from roadtest.core.transcript import NoteEvent
 from roadtest.driver.actor import Actor, Task
 from roadtest.driver.parts import Check, Do, Free, Part
 from roadtest.driver.plain import Missing, NotPlain, PlainWay
@@ -127,7 +128,9 @@ class Ways:
                     "timeout": f"The model did not finish this step in {self.limits.seconds:g} s.",
                 }[acted.ended]
             )
-        if recording.depends:
+        if acted.said:
+            self.screen.trial.transcript.add(NoteEvent("model's answer", acted.said))
+        if recording.depends or not recording.moves:
             await self.screen.rest()
             await self.screen.look()
         self.replays.keep(key, recording.result())

@@ -16,6 +16,11 @@ LAUNCH_ARGS = ("--disable-domain-reliability", "--no-pings", "--disable-smooth-s
 """For Chromium. Playwright itself turns off updates, sync and background requests."""
 
 
+def launch_args(headless: bool) -> tuple[str, ...]:
+    # With no screen there is rarely a GPU, and emulating one is slower than drawing without.
+    return (*LAUNCH_ARGS, "--disable-gpu-compositing") if headless else LAUNCH_ARGS
+
+
 async def playwright_for(run: RunContext) -> Playwright:
     return await run.scope.open(Playwright, async_playwright)
 
@@ -72,7 +77,7 @@ class _Shared:
             return await self._playwright[engine].launch(
                 executable_path=executable,
                 headless=headless,
-                args=LAUNCH_ARGS if engine == "chromium" else (),
+                args=launch_args(headless) if engine == "chromium" else (),
                 handle_sigint=False,
                 handle_sigterm=False,
             )

@@ -281,6 +281,8 @@ class WebDevice(Web):
             self._trace = None
             await self.close()
             await self.start()
+        with suppress(Error):
+            await self._tabs.answer(accept=False)  # what an earlier trial left open
         if trace := self._trace:
             await trace.begin()
             trial.scope.defer(lambda: trace.end(trial))
