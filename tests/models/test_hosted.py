@@ -7,11 +7,14 @@ import time
 import pytest
 from aiohttp import web
 
+from roadtest.checks.judge import Evidence, Line, Question
+from roadtest.checks.model_judge import ModelJudge
 from roadtest.core.errors import ProviderError
 from roadtest.models import Image, Message, Request, ToolCall, ToolSpec, object_schema
 from tests.support.fake_model import refusal
 from tests.support.fake_providers import ENTRA_TOKEN, KEY, Use
 from tests.support.model_calls import asked, saying
+from tests.support.trials import in_trial
 
 MODELS = {
     "openai:gpt-5.5": "responses",
@@ -195,3 +198,33 @@ print([m for m in ("openai", "anthropic", "google.genai", "pydantic_ai", "genai_
        if m in sys.modules])
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+@every_provider
+def test_the_judges_schema_goes_through_as_a_schema(tmp_path, providers, name):
+    one = {"reasoning": "So.", "evidence": [1]}
+    answers = {"assertion_1": {**one, "result": True}, "assertion_2": {**one, "score": 0.5}}
+    providers.reply = lambda seen: json.dumps(answers)
+    questions = [Question("It greets"), Question("Polite", minimum=0.1)]
+
+    async def work(trial):
+        return await ModelJudge(name).judge(Evidence([Line(1, "Hello")]), questions)
+
+    first, second = in_trial(tmp_path, work)
+    assert (first.holds, second.score) == (True, 0.5)
+    (seen,) = providers.seen
+    sent = json.dumps(seen.body)
+    assert "JSON Schema" not in sent and '"assertion_2"' in sent and "null" in sent.lower()
+
+
+@every_provider
+def test_empty_texts_in_both_directions(tmp_path, providers, name):
+    providers.reply = lambda seen: ""
+    history = [
+        Message("user", "Hi"),
+        Message("assistant", ""),
+        Message("user", ""),
+        Message("assistant", tool_calls=[ToolCall("call_7", "weather", {})]),
+        Message("tool", "", call_id="call_7"),
+    ]
+    assert asked(tmp_path, Request(history, [WEATHER]), model=name).texts == [""]

@@ -120,8 +120,8 @@ class _Trajectory:
         elif isinstance(event, StepEvent):
             self._step("user", " – ".join(filter(None, [event.text, event.expected])), event)
             step = self._step("agent", "\n".join(event.actions), event)
-            result = f"{event.status} {event.reason}".strip()
-            _observe(step, {"content": self._content(result, event.screenshot)})
+            seen = f"{event.status} {event.reason}".strip()
+            _observe(step, {"content": self._content(seen, event.screenshot)})
 
     def _open_step(self, event: ToolCallEvent) -> dict[str, Any] | None:
         """The agent's latest step, if this call was made in the same breath."""
