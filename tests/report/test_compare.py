@@ -69,6 +69,12 @@ def test_an_unknown_price_is_not_shown_as_free(compared):
     assert ("Cost per trial", "$0.00", "–") in comparison.totals()
 
 
+def test_trials_that_never_ran_make_no_case_cheaper(compared):
+    paid = Trial("P", "", refund_chat(cost=1))
+    comparison = compared({"a": [paid, "-"]}, {"a": [Trial("P", seconds=None)]})
+    assert ("Cost per trial", "$1.00", "–") in comparison.totals()
+
+
 def test_case_names_stay_text(compared):
     comparison = compared({HOSTILE: "P", f"{HOSTILE}2": "P"}, {HOSTILE: "F"})
     assert "<" not in as_markdown(comparison) and "@someone" not in as_markdown(comparison)

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from roadtest.core.case import Case
-from roadtest.core.transcript import CheckEvent, MessageEvent
+from roadtest.core.transcript import CheckEvent, MessageEvent, StepEvent
 from roadtest.core.verdict import Status
 from roadtest.report import summarize
 from roadtest.report.console import Progress, print_summary
@@ -54,6 +54,15 @@ def test_a_check_that_cites_nothing_shows_how_the_conversation_ended(printed):
 def test_a_healed_step_shows_old_and_new(printed, store):
     output = printed({"login": [Trial("W", "", healed_steps(store, "r0"))]})
     assert 'Before: Clicked button "Save"' in output and 'Now: Clicked button "Store"' in output
+
+
+def test_a_step_and_the_check_that_failed_it_are_one_finding(printed):
+    why = '"Saved" is not shown.'
+    step = StepEvent("2", "", Status.FAILED, expected="It says Saved", reason=why)
+    output = printed(
+        {"a": [Trial("F", f"Step 2: {why}", [CheckEvent("c", Status.FAILED, why), step])]}
+    )
+    assert "Failed: step 2, It says Saved" in output and output.count(why) == 1
 
 
 def test_replays_embedded_models_and_unknown_prices_are_named(printed):

@@ -11,12 +11,7 @@ from roadtest.cli import common
 @click.command("report")
 @click.argument("run", required=False)
 @common.report_options
-@click.option(
-    "--min-pass-rate",
-    type=click.FloatRange(0, 1),
-    metavar="R",
-    help="Succeed only at this pass rate or above.",
-)
+@common.min_pass_rate_option
 @click.option("--list", "only_list", is_flag=True, help="List the stored runs; write nothing.")
 @common.verbose_option
 def command(

@@ -17,7 +17,8 @@ Conclusion = Literal["better", "worse", "not enough evidence"]
 
 _CASES = """
     SELECT case_id, count(*), count(*) FILTER (WHERE status IN ('PASSED', 'WARNING')),
-        count(*) FILTER (WHERE status = 'FAILED'), avg(seconds), avg(cost), sum(unpriced_calls),
+        count(*) FILTER (WHERE status = 'FAILED'), avg(seconds),
+        avg(cost) FILTER (WHERE seconds IS NOT NULL OR model_calls), sum(unpriced_calls),
         sum(replayed_calls)
     FROM results WHERE run = ? AND role = 'test' AND status IS NOT 'SKIPPED'
     GROUP BY case_id ORDER BY min(id)

@@ -52,6 +52,12 @@ def explanation(trial: TrialRecord, events: Sequence[Event], width: int = 300) -
         for event in events
         if isinstance(event, CheckEvent | StepEvent) and event.status not in _UNREMARKABLE
     ]
+    in_steps = "\n".join(event.reason for event in at_fault if isinstance(event, StepEvent))
+    at_fault = [  # a step gives the reason of the check that failed it
+        event
+        for event in at_fault
+        if isinstance(event, StepEvent) or not (event.reason and event.reason in in_steps)
+    ]
     at_fault.sort(key=lambda event: event.status.passed)
     reasons = [event.reason for event in at_fault if event.reason]
     names = [event.name for event in at_fault if isinstance(event, CheckEvent)]
@@ -65,8 +71,8 @@ def explanation(trial: TrialRecord, events: Sequence[Event], width: int = 300) -
             yield from _step(event, width)
     if len(at_fault) > _FINDINGS:
         yield f"… and {len(at_fault) - _FINDINGS:,} more"
-    for note in events:
-        if isinstance(note, NoteEvent) and note.topic == "traceback":
+    for note in reversed(events):
+        if isinstance(note, NoteEvent) and note.topic in ("traceback", "stderr"):
             for part in note.text.splitlines()[-_TRACEBACK_LINES:]:
                 indent = min(8, len(part) - len(part.lstrip(" ")))
                 yield f"  | {' ' * indent}{line(part, width)}"
@@ -96,8 +102,9 @@ def _check(check: CheckEvent, events: Sequence[Event], width: int) -> Iterator[s
 
 
 def _step(step: StepEvent, width: int) -> Iterator[str]:
-    yield f"{step.status.capitalize()}: step {line(step.number, 20)}, {line(step.text, width)}"
-    if step.expected:
+    words = line(step.text or step.expected, width)
+    yield f"{step.status.capitalize()}: step {line(step.number, 20)}, {words}"
+    if step.text and step.expected:
         yield f"  Expected: {line(step.expected, width)}"
     if step.reason:
         yield f"  {line(step.reason, 2 * width)}"

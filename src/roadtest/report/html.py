@@ -30,7 +30,7 @@ def render(overview: Overview) -> Iterator[str]:
         filters=joined(part("filter", status=s, count=n) for s, n in summary.statuses.items()),
     )
     images = Embedder(overview.store.run_folder(run.id))
-    remarks = {}
+    remarks: dict[str, None] = {}
     for number, trial in enumerate(overview.trials()):
         values = {
             "status": status_of(trial),
@@ -48,5 +48,5 @@ def render(overview: Overview) -> Iterator[str]:
         yield part("trial-folded", **values, state=state, body=body) + "\n"
     if images.is_full:
         remarks["Some screenshots were left out, to keep this file small enough to open."] = None
-    remark = " ".join([*remarks, "`roadtest view` shows everything."]) if remarks else ""
+    remark = " ".join([*remarks, "The viewer (roadtest view) shows everything."]) if remarks else ""
     yield part("report-end", remark=remark, script=script)

@@ -25,6 +25,7 @@ from roadtest.report.templating import Html, joined, part
 
 _NOTHING = Html("")
 _ARGUMENTS_ON_ONE_LINE = 100
+_SHOWN_BESIDE = frozenset({"check", "model_call"})
 
 
 @dataclass
@@ -86,63 +87,61 @@ class TrialHtml:
             yield part("reason", status=status_of(trial), reason=reason)
 
     def _transcript(self) -> Iterator[Html]:
-        several = any(getattr(event, "conversation", 0) for event in self.events)
+        shown = [item for item in enumerate(self.events) if item[1].kind not in _SHOWN_BESIDE]
+        several = any(getattr(event, "conversation", 0) for _, event in shown)
         conversation = None
-        for position, event in enumerate(self.events):
-            if isinstance(event, CheckEvent | ModelCallEvent):
-                continue
+        for position, event in shown:
             if several and (number := getattr(event, "conversation", conversation)) != conversation:
                 conversation = number
                 yield part("divider", number=(number or 0) + 1)
-            look, body = self._event(event)
-            mark = _NOTHING
+            cited_look, mark = "", _NOTHING
             if citing := self._cited_by.get(position):
-                look += f" cited {worst(status for _, status in citing)}"
+                cited_look = f"cited {worst(status for _, status in citing)}"
                 mark = part("cited-by", checks=", ".join(str(number) for number, _ in citing))
-            yield part("event", id=self._anchor(position), look=look, body=body, mark=mark)
+            name, values = self._event(event)
+            yield part(name, id=self._anchor(position), cited=cited_look, mark=mark, **values)
 
-    def _event(self, event: Event) -> tuple[str, Html]:
+    def _event(self, event: Event) -> tuple[str, dict[str, object]]:
+        """The part that shows an event, and its values."""
         if isinstance(event, MessageEvent):
-            took = "" if event.seconds is None else text.duration(event.seconds)
-            words = self._long(event.text)
-            return event.role, part("message", role=event.role, took=took, text=words)
+            took = _NOTHING if event.seconds is None else text.duration(event.seconds)
+            return "message", {"role": event.role, "took": took, "text": self._long(event.text)}
         if isinstance(event, ToolCallEvent):
             arguments = jsonio.dumps(event.arguments)
             if len(arguments) > _ARGUMENTS_ON_ONE_LINE:
                 arguments = jsonio.dumps(event.arguments, indent=True)
-            return "tool", part("call", name=event.name, text=self._long(arguments.decode()))
+            return "call", {"tool": event.name, "text": self._long(arguments.decode())}
         if isinstance(event, ToolResultEvent):
             label, image = "Error" if event.is_error else "Result", self._image(event.image, "")
-            return "tool", part("result", label=label, text=self._long(event.text), image=image)
+            return "result", {"label": label, "text": self._long(event.text), "image": image}
         if isinstance(event, StepEvent):
             return "step", self._step(event)
         if isinstance(event, ScreenshotEvent):
             image = self._image(event.file, event.caption)
-            return "picture", part("picture", image=image, caption=event.caption)
+            return "picture", {"image": image, "caption": event.caption}
         assert isinstance(event, NoteEvent)
         words = self._long(event.text or jsonio.dumps(event.data).decode())
-        return "aside", part("block" if "\n" in words else "remark", topic=event.topic, text=words)
+        return "block" if "\n" in words else "remark", {"topic": event.topic, "text": words}
 
-    def _step(self, step: StepEvent) -> Html:
-        lines = [("Expected", "expected", step.expected)]
+    def _step(self, step: StepEvent) -> dict[str, object]:
+        lines = [("Expected", "expected", step.expected if step.text else "")]
         lines += [("Before", "old", action) for action in step.replaced]
         now = ("Now", "new") if step.replaced else ("Did", "did")
         lines += [(*now, action) for action in step.actions]
         lines.append(("Why", "", step.reason))
-        return part(
-            "step",
-            number=step.number,
-            text=self._long(step.text),
-            status=step.status,
-            way=_NOTHING if step.way == "none" else part("way", way=step.way),
-            took=text.duration(step.seconds) if step.seconds else "",
-            lines=joined(
+        return {
+            "number": step.number,
+            "text": self._long(step.text or step.expected),
+            "status": step.status,
+            "way": _NOTHING if step.way == "none" else part("way", way=step.way),
+            "took": text.duration(step.seconds) if step.seconds else "",
+            "lines": joined(
                 part("step-line", label=label, look=look, text=self._long(words))
                 for label, look, words in lines
                 if words
             ),
-            image=self._image(step.screenshot, f"The screen after step {step.number}"),
-        )
+            "image": self._image(step.screenshot, f"The screen after step {step.number}"),
+        }
 
     def _image(self, name: str | None, caption: str) -> Html:
         if not name:
@@ -193,7 +192,7 @@ class TrialHtml:
 def _pictured(event: Event) -> tuple[str | None, str, str]:
     """An event's image, with a caption and a status."""
     if isinstance(event, StepEvent):
-        return event.screenshot, f"{event.number}. {event.text}", event.status
+        return event.screenshot, f"{event.number}. {event.text or event.expected}", event.status
     if isinstance(event, ScreenshotEvent):
         return event.file, event.caption, ""
     return event.image if isinstance(event, ToolResultEvent) else None, "Tool result", ""

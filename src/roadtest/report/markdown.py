@@ -11,6 +11,8 @@ from roadtest.report.markdown_text import escape, row, table
 from roadtest.report.overview import IN_FULL, Overview, status_of
 
 _CHARACTERS = 10_000
+_JUDGED = CheckEvent | StepEvent
+_NOT_SAID = frozenset({"model_call", "check", "step"})
 
 
 def heading(run: str) -> str:
@@ -39,7 +41,7 @@ def render(overview: Overview) -> Iterator[str]:
 
 
 def _checks_passed(events: Sequence[Event]) -> str:
-    statuses = [event.status for event in events if isinstance(event, (CheckEvent, StepEvent))]
+    statuses = [event.status for event in events if isinstance(event, _JUDGED)]
     return f"{sum(status.passed for status in statuses)}/{len(statuses)}"
 
 
@@ -67,7 +69,7 @@ def _trial(overview: Overview, trial: TrialRecord, events: Sequence[Event]) -> I
             marks.setdefault(position, []).append(str(number))
     opening = "\n### Transcript\n\n"
     for position, event in enumerate(events):
-        if not isinstance(event, StepEvent) and (words := said(event)):
+        if event.kind not in _NOT_SAID and (words := said(event)):
             speaker, spoken = words
             mark = f" *(cited by check {', '.join(marks[position])})*" if position in marks else ""
             yield f"{opening}- **{escape(speaker)}:** {_long(spoken)}{mark}\n"

@@ -7,13 +7,14 @@ from roadtest.report.text import plain
 
 # An underscore inside a word means nothing in Markdown, so names such as book_room stay readable.
 _MARKUP = re.compile(r"[\\`*\[\]|~$<>&\n]|_(?:(?<![^\W_]_)|(?![^\W_]))|@(?<!\w@)")
-_DOUBTFUL = re.compile(r"[\\`*\[\]|~$<>&_@]")
+_DOUBTFUL = re.compile(r"[^ -#%'-)+-;=?A-Z^a-{}]")
+"""Anything but the ASCII that is never markup."""
 _WRITTEN_AS = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "\n": "<br>", "@": "@&#8203;"}
 
 
 def escape(text: str) -> str:
     """One line, for a table's cell or after a label. It can mention nobody in a pull request."""
-    if not _DOUBTFUL.search(text) and text.isprintable():
+    if not _DOUBTFUL.search(text):
         return text.strip()
     return _MARKUP.sub(lambda m: _WRITTEN_AS.get(m[0]) or f"\\{m[0]}", plain(text).strip())
 

@@ -83,13 +83,18 @@ class Progress:
     def notice(self, text: str) -> None:
         """Warnings close the summary too, so that a quiet run needs them only there."""
         if not (self._quiet and self._total):
-            self._show(terminal.warning(line(text, 1000)))
+            self._show(terminal.warning(line(text, 1000)), in_full=True)
 
-    def _show(self, text: str) -> None:
+    def _show(self, text: str, *, in_full: bool = False) -> None:
         if self._live:
             from rich.text import Text
 
-            self._live.console.print(Text.from_ansi(text), soft_wrap=True)
+            self._live.console.print(
+                Text.from_ansi(text),
+                soft_wrap=in_full,
+                no_wrap=True,
+                overflow=None if in_full else "ellipsis",
+            )
         else:
             terminal.show(text)
 
@@ -107,8 +112,8 @@ class Progress:
         now, running = time.monotonic(), list(self._running.copy().items())
         filled = min(_BAR, _BAR * sum(dict(self._statuses).values()) // max(1, self._total))
         lines = [
-            terminal.paint(f"running  {line(case, 60)}  {now - since:.0f} s")
-            for (case, _), since in running[:_RUNNING_SHOWN]
+            terminal.paint(f"running  {line(case, 60)}{f' #{n}' * (n > 1)}  {now - since:.0f} s")
+            for (case, n), since in running[:_RUNNING_SHOWN]
         ]
         if len(running) > _RUNNING_SHOWN:
             lines.append(terminal.paint(f"         and {len(running) - _RUNNING_SHOWN} more"))

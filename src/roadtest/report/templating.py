@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 
 TEMPLATES = Path(__file__).with_name("templates")
 
+_DOUBTFUL = re.compile(r"[^ !#-%(-;=?-~]")
+"""Most values are ASCII with none of <>&'" in them, and need no escaping."""
+
 
 class Html(str):
     """Markup that is safe as it is."""
@@ -31,10 +34,8 @@ class Html(str):
 def part(name: str, /, **values: object) -> Html:
     """The part that follows `<!-- name -->` in parts.html, with its `{fields}` filled in."""
     for key, value in values.items():
-        if value and type(value) is not Html and type(value) is not int:
-            written = str(value)
-            if not written.isalnum():
-                values[key] = html.escape(text.plain(written))
+        if type(value) is not Html and _DOUBTFUL.search(written := f"{value}"):
+            values[key] = html.escape(text.plain(written))
     return Html(_parts()[name].format_map(values))
 
 

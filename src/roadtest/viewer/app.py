@@ -1,6 +1,5 @@
-"""The viewer's pages, put together. A new page is one module in `pages/` and one line here."""
+"""The viewer's pages, put together. A new page is a module in `pages/`, named in `PAGES`."""
 
-import importlib.util
 from pathlib import Path
 
 from aiohttp import web
@@ -8,16 +7,10 @@ from aiohttp import web
 from roadtest.core import limits
 from roadtest.report.templating import TEMPLATES
 from roadtest.viewer import guard
+from roadtest.viewer.pages import compare, run, runs, secrets, tools, trial
 from roadtest.viewer.shell import SITE, Site, explain_errors
 
-PAGES = (
-    "runs",
-    "run",
-    "trial",
-    "compare",
-    "tools",
-    "secrets",
-)
+PAGES = (runs, run, trial, compare, tools, secrets)
 
 
 def build_app(site: Site) -> web.Application:
@@ -27,8 +20,7 @@ def build_app(site: Site) -> web.Application:
     app[SITE] = site
     app.on_response_prepare.append(guard.add_headers)
     for page in PAGES:
-        if importlib.util.find_spec(name := f"{__package__}.pages.{page}"):
-            app.add_routes(importlib.import_module(name).routes)
+        app.add_routes(page.routes)
     app.router.add_get("/static/base.css", _base_css)
     app.router.add_static("/static", Path(__file__).with_name("static"))
     return app

@@ -19,7 +19,16 @@ _TEXTS = """
     SELECT case_body, reason, coalesce(events, x'5b5d') FROM results
     LEFT JOIN transcripts ON trial = id WHERE id = ?
 """
-_NOT_TEXT = frozenset({"kind", "role", "loader", "call_id", "status", "source", "purpose", "data"})
+_OF_A_CASE = ("id", "name", "description", "file", "tags")
+_OF_AN_EVENT = {
+    "message": ("text",),
+    "tool_call": ("name", "arguments"),
+    "tool_result": ("text",),
+    "step": ("text", "expected", "reason", "actions", "replaced"),
+    "screenshot": ("caption",),
+    "check": ("name", "reason"),
+    "note": ("text",),
+}
 
 
 def listed(store: Store, run: str, status: str = "") -> list[int]:
@@ -35,19 +44,16 @@ def containing(store: Store, trials: list[int], words: str) -> Iterator[int]:
             # The stored JSON rules most trials out, and only the rest are parsed.
             if wanted in reason.casefold() or (
                 as_stored in (case + events).decode().casefold()
-                and any(
-                    _holds(item, wanted) for item in [jsonio.loads(case), *jsonio.loads(events)]
-                )
+                and wanted in _readable(jsonio.loads(case), jsonio.loads(events)).casefold()
             ):
                 yield trial
 
 
-def _holds(fields: dict[str, Any], wanted: str) -> bool:
-    for name, value in fields.items():
-        if name in _NOT_TEXT or not isinstance(value, str | list | dict):
-            continue
-        items = value if isinstance(value, list) else [value]
-        texts = (item if isinstance(item, str) else jsonio.dumps(item).decode() for item in items)
-        if any(wanted in text.casefold() for text in texts):
-            return True
-    return False
+def _readable(case: dict[str, Any], events: list[dict[str, Any]]) -> str:
+    values = [case[key] for key in _OF_A_CASE]
+    values += [event[key] for event in events for key in _OF_AN_EVENT.get(event["kind"], ())]
+    return "\n".join(value if isinstance(value, str) else _spelled_out(value) for value in values)
+
+
+def _spelled_out(value: list[str] | dict[str, Any]) -> str:
+    return "\n".join(map(str, value)) if isinstance(value, list) else jsonio.dumps(value).decode()
