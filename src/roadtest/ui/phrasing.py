@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 
 from roadtest.core.secrets import NAME
+from roadtest.ui.readers.wording import masked
 from roadtest.ui.script import Step
 
 _MARKED_SECRET = re.compile(rf"<\|secret\|>({NAME.pattern})<\|secret\|>")
 _FIELD = r'(?:the |a |an |your )?(?:"(?P<quoted>[^"]+)"|(?P<bare>[\w-]+(?: [\w-]+){0,2}?))'
 _ENTERS = re.compile(rf"(?:enter|type|input|fill(?: in)?) {_FIELD}(?: field)?\.?", re.IGNORECASE)
 _SELECTS = re.compile(rf"(?:select|choose) {_FIELD}\.?", re.IGNORECASE)
+_ONLY_IF = re.compile(r"^(?:only if|nur wenn):? +", re.IGNORECASE)
 _OPENS = re.compile(r'(?:I )?(?:open|visit|go to|navigate to|öffne) "?(?:/|https?://)', re.I)
 
 
@@ -30,6 +32,12 @@ def action_of(step: Step) -> str:
             if match := pattern.fullmatch(action):
                 return form.format(value, match["quoted"] or match["bare"])
     return f"{action.removesuffix(':')} (with this data: {data})"
+
+
+def condition_of(precondition: str) -> tuple[str, bool]:
+    """What to check, and whether the test simply does not apply where that is false."""
+    condition = _ONLY_IF.sub("", text := with_placeholders(precondition))
+    return condition, condition != text or bool(re.search(r"(?i)\bfeature\b", masked(text)))
 
 
 def opens_page(steps: Sequence[Step]) -> bool:

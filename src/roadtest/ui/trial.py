@@ -7,7 +7,7 @@ from pathlib import Path
 
 from roadtest.core.context import TrialContext
 from roadtest.core.errors import Broken, Skipped
-from roadtest.core.verdict import Verdict
+from roadtest.core.verdict import Status, Verdict
 from roadtest.driver import Driver, Limits
 from roadtest.tools import toolbox_for
 from roadtest.ui import phrasing
@@ -17,6 +17,9 @@ from roadtest.ui.profiles import kind_of
 from roadtest.ui.screens import device_for, hand_over, scratchpad_for
 from roadtest.ui.script import Script
 from roadtest.ui.stage import Stage, stage_for
+
+_UNMET = "The precondition is not met"
+"""How the driver tells one that was seen not to hold from one that nobody could tell."""
 
 
 async def run_case(trial: TrialContext) -> Verdict:
@@ -69,7 +72,7 @@ async def _script(trial: TrialContext, stage: Stage) -> Script:
 async def _carry_out(driver: Driver, script: Script) -> None:
     for number, text in enumerate(script.preconditions, 1):
         if not driver.stopped:
-            await driver.check(f"pre {number}", phrasing.with_placeholders(text), precondition=True)
+            await _check_precondition(driver, f"pre {number}", text)
     for step in script.steps:
         action, expected = phrasing.action_of(step), phrasing.with_placeholders(step.expected)
         if driver.stopped:
@@ -83,6 +86,15 @@ async def _carry_out(driver: Driver, script: Script) -> None:
             driver.skip(f"post {number}", text, "")
         else:
             await driver.check(f"post {number}", text)
+
+
+async def _check_precondition(driver: Driver, number: str, text: str) -> None:
+    """Unmet, it makes the test UNCLEAR; or SKIPPED, where it asks whether a feature is there."""
+    condition, is_optional = phrasing.condition_of(text)
+    event = await driver.check(number, condition, precondition=True)
+    if is_optional and event.reason.startswith(_UNMET):
+        event.status = Status.SKIPPED
+        raise Skipped(event.reason)
 
 
 def _replay_file(trial: TrialContext, stage: Stage) -> Path:
