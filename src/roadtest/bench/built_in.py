@@ -7,7 +7,7 @@ import asyncio
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from roadtest.bench.browser_desk import BrowserDesk
 from roadtest.bench.pool import Ending
@@ -18,13 +18,10 @@ from roadtest.bench.worker.result import AgentMetrics, AgentResult
 from roadtest.core.config import Settings
 from roadtest.core.context import RunContext, TrialContext
 from roadtest.core.errors import Broken, ConfigError
-from roadtest.core.transcript import ModelCallEvent, ScreenshotEvent
+from roadtest.core.transcript import ModelCallEvent
 from roadtest.devices import DeviceProfile, open_device
 from roadtest.models import NO_MODEL, Model, check_model, default_model, model_for
 from roadtest.models.registry import full_name
-
-if TYPE_CHECKING:
-    from roadtest.driver.driver import GoalResult
 
 _MAX_STEPS = 30
 
@@ -78,28 +75,21 @@ async def attempt(
         # Such a page is the only one there is, so the sentence about sites would be wasted.
         text = task["task_text"] if over else task["prompt"]
         steps = whole_number(setup.config, ("max_steps", "max_turns"), _MAX_STEPS)
-        working = asyncio.ensure_future(driver.goal(text, steps, setup.timeout))
-        try:
-            goal = await _unless_over(trial, working, over)
-        finally:
-            working.cancel()
-            await asyncio.wait([working])
+        goal = await driver.goal(text, steps, setup.timeout, until=over.is_set if over else None)
     seconds = trial.transcript.elapsed - began
-    shots = list(trial.transcript.of(ScreenshotEvent))
     (workspace / "trajectory").mkdir()
-    for number, shot in enumerate(shots, 1):
-        image = (run.folder / shot.file).read_bytes()
+    for number, image in enumerate(goal.screenshots, 1):
         (workspace / f"trajectory/screenshot-{number}.png").write_bytes(image)
-    ended = goal.ended if goal else "done"
+    claimed = None if over and over.is_set() else {"done": True, "gave_up": False}.get(goal.ended)
     result = AgentResult.model_validate(
         {
             "task_id": task["task_id"],
             "timestamp": datetime.now(UTC),
             "env_status": "success",
-            "agent_done": "done" if ended == "gave_up" else ended,
-            "agent_success": {"done": True, "gave_up": False}.get(ended) if goal else None,
-            "answer": goal.answer if goal else "",
-            "action_history": goal.actions if goal else [s.caption for s in shots if s.caption],
+            "agent_done": "done" if goal.ended == "gave_up" else goal.ended,
+            "agent_success": claimed,
+            "answer": goal.answer,
+            "action_history": goal.actions,
             "metrics": AgentMetrics(
                 end_to_end_ms=round(seconds * 1000),
                 steps=len(list(trial.transcript.of(ModelCallEvent))),
@@ -107,24 +97,6 @@ async def attempt(
         }
     )
     return Ending(result.model_dump(mode="json")), seconds
-
-
-async def _unless_over(
-    trial: TrialContext, working: "asyncio.Future[GoalResult]", over: asyncio.Event | None
-) -> "GoalResult | None":
-    """Once the page has judged, the last action is photographed, and no more is paid for."""
-    if over:
-        waiting: asyncio.Future[Any] = asyncio.ensure_future(over.wait())
-        try:
-            await asyncio.wait([working, waiting], return_when=asyncio.FIRST_COMPLETED)
-        finally:
-            waiting.cancel()
-        events, seen = trial.transcript.events, len(trial.transcript.events)
-        while not working.done():
-            if any(isinstance(event, ScreenshotEvent) for event in events[seen:]):
-                return None
-            await asyncio.sleep(0.001)
-    return await working
 
 
 def _model(run: RunContext, setup: Setup) -> Model:

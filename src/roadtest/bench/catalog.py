@@ -46,6 +46,8 @@ class AgentEntry:
     class_path: str | None = None
     file: str | None = None
     registration: Registration = field(default_factory=Registration)
+    hint: str = ""
+    """For the error, should no agent of that name turn up."""
 
     @property
     def built_in(self) -> bool:

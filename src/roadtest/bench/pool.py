@@ -212,7 +212,9 @@ class Pool:
                 agent = self._setup.agent
                 order = {"name": agent.name, "class_path": agent.class_path, "file": agent.file}
                 seconds = self._setup.bench.startup_timeout
-                await worker.start({**order, "config": config}, seconds, listener)
+                await worker.start(
+                    {**order, "hint": agent.hint, "config": config}, seconds, listener
+                )
             yield worker
         finally:
             if worker.usable and not env:

@@ -17,7 +17,7 @@ from roadtest.bench.config import (
 )
 from roadtest.bench.settings import BenchSettings, bench_settings
 from roadtest.bench.worker.browsers import DEFAULT_BROWSER
-from roadtest.core.config import Settings
+from roadtest.core.config import Settings, did_you_mean
 from roadtest.core.context import RunContext
 from roadtest.core.errors import ConfigError
 
@@ -75,7 +75,8 @@ def resolve(settings: Settings) -> Setup:
     name = bench.agent or project.default("agent") or BUILT_IN
     agents = known_agents(settings.root, project)
     # The worker finds a name that is worked out at import, or installed in the agent's venv.
-    agent = lookup(agents, name) or AgentEntry(name, "not found yet")
+    unknown = AgentEntry(name, "not found yet", hint=did_you_mean(name, list(agents)))
+    agent = lookup(agents, name) or unknown
     own = project.table("agents", agent.name)
     flat = {key: value for key, value in own.items() if key not in _STRUCTURE}
     parts = [

@@ -27,7 +27,9 @@
         Math.seedrandom(seed);
         core.EPISODE_MAX_TIME = 3600000;
         core.startEpisodeReal();
+        // Meant for people who watch. To an agent they are a ticking clock and an empty picture.
         core.hideDisplay();
+        document.getElementById("click-canvas").style.display = "none";
         announce();
       } catch (error) {
         reject(error);

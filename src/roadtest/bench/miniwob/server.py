@@ -85,7 +85,7 @@ class Site:
                 with suppress(ValueError, KeyError, TypeError):
                     told = jsonio.loads(await request.read())
                     if math.isfinite(reward := float(told["reward"])):
-                        episode.reward, episode.reason = reward, str(told["reason"] or "")[:200]
+                        episode.reward, episode.reason = reward, str(told.get("reason") or "")[:200]
                         episode.over.set()
             return web.Response(status=204)
         if not (episode or key == _PREVIEW) or (content := self._file(name)) is None:

@@ -27,7 +27,9 @@ def agent_files(root: Path) -> list[Path]:
     return [path for path in found if not path.name.startswith(("_", "."))]
 
 
-def load_agent(root: Path, name: str, class_path: str | None, file: str | None) -> BaseAgent:
+def load_agent(
+    root: Path, name: str, class_path: str | None, file: str | None, hint: str = ""
+) -> BaseAgent:
     """By `class_path`, else from `file`, else by entry point, else from any agent's file."""
     _open_folders(root)
     if class_path:
@@ -49,7 +51,7 @@ def load_agent(root: Path, name: str, class_path: str | None, file: str | None) 
         if cls := _named(module, name):
             return cls()
     found = f" The project's files define {', '.join(list_agents())}." if list_agents() else ""
-    raise UnknownAgent(f"No agent is named '{name}'.{found}{''.join(problems)}")
+    raise UnknownAgent(f"No agent is named '{name}'{hint}.{found}{''.join(problems)}")
 
 
 def _open_folders(root: Path) -> None:

@@ -29,7 +29,7 @@ def serve() -> None:
     order = pipe.next_order()
     root, given = Path.cwd(), copy.deepcopy(order["config"])
     try:
-        agent = load_agent(root, order["name"], order["class_path"], order["file"])
+        agent = load_agent(root, order["name"], order["class_path"], order["file"], order["hint"])
         _finished(agent.prepare(order["config"]))  # type: ignore[func-returns-value]
     except (UnknownAgent, EnvironmentFailure) as error:
         pipe.send("refused", error=str(error), traceback="")

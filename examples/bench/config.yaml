@@ -1,0 +1,14 @@
+default:
+  agent: keywords
+  data: library
+  task_start_url: $SITE_URL
+
+agents:
+  browser-use:
+    active_model: gpt
+    models:
+      gpt:
+        model_id: gpt-5.4
+        api_key: $OPENAI_API_KEY
+    defaults:
+      max_steps: 10
