@@ -342,6 +342,11 @@ CLASS = "from roadtest import Tool\nclass A(Tool):\n    def invoke(self): ...\n"
         (CLASS, "bad.py:2 does not load: a tool's `name`"),
         (CLASS + "    name = 'a b'", "bad.py:2 .*not 'a b'"),
         (CLASS + "    name = 'a'\n    input_schema = {'required': 3}", "bad.py:2 .*at required"),
+        (
+            CLASS.replace("Tool\n", "Tool, Web\n", 1)
+            + "    name = 'a'\n    timeout = 0\n    def __init__(self, web: Web): ...",
+            "bad.py:2 .*`timeout`",
+        ),
         ("# /// script\n# dependencies = [\n# 'a', x]\n# ///\n", "bad.py:3 .*not valid TOML"),
         ("# /// script\n# dependencies = ['a@1.0 b']\n# ///\n", "bad.py:2 .*not a requirement"),
         ("# /// script\n# dependancies = []\n# ///\n", "did you mean 'dependencies'"),

@@ -99,7 +99,7 @@ def check(file: str, name: str | None) -> None:
         label, content = f"{folder.FOLDER}/{name}", sys.stdin.buffer.read()
     else:
         label, content = file, read_bytes(Path(file))
-    names = _checked(settings, name or Path(file).name, label, content)
+    names = _checked(settings, name or Path(file).name, label, content, strict=True)
     click.echo(f"{label} loads: {', '.join(names) or 'shared code'}")
 
 
@@ -190,14 +190,16 @@ def _arguments(inputs: list[str], schema: dict[str, Any]) -> dict[str, Any]:
     return arguments
 
 
-def _checked(settings: Settings, name: str, label: str, content: bytes) -> list[str]:
+def _checked(
+    settings: Settings, name: str, label: str, content: bytes, strict: bool = False
+) -> list[str]:
     from roadtest.tools.custom.checking import check_by_running
 
     try:
         file = ToolFile(label, folder.place_for(settings.root, name), decode(content))
     except UnicodeError:
         raise ConfigError(f"{label} is not a text file. Save it as UTF-8.") from None
-    return _in_session(settings, lambda trial: check_by_running(trial.run, file))
+    return _in_session(settings, lambda trial: check_by_running(trial.run, file, strict=strict))
 
 
 def _in_session(settings: Settings, work: Callable[[TrialContext], Awaitable[T]]) -> T:

@@ -60,6 +60,12 @@ def guarded(
             value = await work(arguments)
             if isinstance(value, str):
                 return ToolResult(value)
+            if (
+                isinstance(value, ToolResult)
+                and isinstance(value.text, str)
+                and value.image is None
+            ):
+                return value
             return await in_thread(as_result, value, settings.bounds)
         except Refused as error:
             return ToolResult.error(short_error(error, run))

@@ -51,16 +51,19 @@ def check_without_running(file: ToolFile, root: Path) -> None:
     _check_names({o.name: f"{file.label}:{o.line}" for o in file.outlines}, _others(file, root))
 
 
-async def check_by_running(run: RunContext, file: ToolFile) -> list[str]:
-    """Load it and construct what needs no device. Returns its tools' names."""
+async def check_by_running(run: RunContext, file: ToolFile, *, strict: bool) -> list[str]:
+    """Load it and construct what needs no device. Returns its tools' names.
+
+    If `strict`, a tool that would be skipped is an error too.
+    """
     others = _others(file, run.settings.root)
     shared = [other for other in others if folder.is_shared_code(other.path)]
     tools = await assemble(run, await load_files(run, [*shared, file]))
-    if tools.skipped:
+    if tools.skipped and strict:
         raise ConfigError(" ".join(tools.skipped.values()))
     sources = {action.name: action.source for action in tools.ready}
     sources |= {definition.name: definition.source for definition in tools.for_devices}
-    if not sources and not folder.is_shared_code(file.path):
+    if not sources and not tools.skipped and not folder.is_shared_code(file.path):
         raise file.error(1, "it defines no tool")
     _check_names(sources, others)
     return list(sources)

@@ -107,6 +107,9 @@ def from_class(cls: type[Tool], origin: Origin) -> Definition:
     name = (outline and outline.name) or name or cls.__name__
     if not callable(getattr(cls, "invoke", None)):
         raise origin.file.error(origin.line, f"{cls.__name__} needs a method `invoke(self, input)`")
+    stated = cls.name, cls.description, cls.input_schema, cls.timeout
+    if cls.name and not any(isinstance(value, property) for value in stated):
+        origin.check(*stated)  # now, since a tool with a device is constructed only in a trial
     asked = [] if cls.__init__ is Tool.__init__ else signatures.parameters_of(cls.__init__)[1:]
     wanted = signatures.devices_in(asked[0]) if len(asked) == 1 else ()
     if asked and not wanted:
