@@ -65,7 +65,7 @@ def test_ids_are_unique(project, discover):
 
 def test_readmes_and_fixtures_are_no_tests(project, discover):
     files = {
-        "upload.md": '1. Attach "scan.pdf" to "A"\n2. Attach "bad.json" to "B"\n3. Attach "c.txt" to "C"',
+        "upload.md": '1. Attach "scan.pdf" to "A"\n2. Attach "bad.json" and "c.txt" to "B"',
         "README.md": TEST,
         "readme.de.txt": TEST,
         "_draft.md": TEST,
@@ -109,7 +109,8 @@ def test_data_beside_chat_tests_is_no_test(project, discover):
     project.write("tests/login.md", TEST)
     project.write("tests/cart.txt", 'Open /cart\nExpect "Empty"')
     project.write("tests/cut.json", '{"steps": [{"action": ')
-    assert ids(discover()) == ["cart", "cut", "login"]
+    project.write("tests/help/opens.txt", 'Open /help\nExpect "Help"')
+    assert ids(discover()) == ["cart", "cut", "login", "help/opens"]
 
 
 def test_a_chat_project_loads_no_reader(project):

@@ -60,7 +60,8 @@ def test_every_part_of_a_markdown_case(read):
         '## Schritte\n1\\. Open /login\\\n2\\. Click "Save"\n   Erwartet: "Saved" is shown',
         '## Steps\n1. Open /login\n2. Click\n   "Save"\n   Expected:\n   - "Saved" is shown',
         'Step 1: Open /login\nStep 2: Click "Save"\nExpected result: "Saved" is shown',
-        '# T\n### Step 1: Start\nOpen /login\n### Step 2: Click "Save"\n**Expected**\n"Saved" is shown',
+        "# T\n### Step 1: Start\nOpen /login\n"
+        '### Step 2: Click "Save"\n**Expected**\n"Saved" is shown',
         '## Steps\n1. Open /login\n2. Click "Save"\n\n## Expected results\n2. "Saved" is shown',
         '# T\n## First\n1. Open /login\n## Second\n1. Click "Save" - "Saved" is shown',
         '## Steps\n### First\n1. Open /login\n### Second\n2. Click "Save" - "Saved" is shown',
@@ -68,7 +69,8 @@ def test_every_part_of_a_markdown_case(read):
         '## Steps\n```\nOpen /login\nClick "Save" - "Saved" is shown\n```',
         "# T\n| # | Action | Expected |\n|---|---|---|\n| 1 | Open /login | - |\n"
         '| 2 | Click "Save" | "Saved" is shown |',
-        '# T\nAbout saving.\n\n1.\tOpen\u00a0/login\n2. \u200bClick "Save" - "Saved" is shown\n\n> Slow.',
+        "# T\nAbout saving.\n\n1.\tOpen\u00a0/login\n"
+        '2. \u200bClick "Save" - "Saved" is shown\n\n> Slow.',
     ],
 )
 def test_ways_of_writing_the_same_steps(read, text):
@@ -83,6 +85,7 @@ def test_ways_of_writing_the_same_steps(read, text):
         "Click “Save – and close”",
         "Compute 256 - 128",
         'Click "A" - then click "B"',
+        'Click "A" - Click "B"',
         'Type "**a** <!-- b --> <b>c</b> `d` [e](/f)" into "Text"',
         'Type "C:\\_old\\[1]" into "Path"',
         'Type {MY_SECRET_KEY} into "e-mail"',
@@ -144,7 +147,8 @@ def test_a_paragraph_of_instructions_is_split_into_steps(read):
 @pytest.mark.parametrize(
     "text",
     [
-        "# Cart\n## Preconditions\n- Up\n## Add\n### Steps\n1. Open /a\n## Drop\n### Steps\n1. Open /b",
+        "# Cart\n## Preconditions\n- Up\n## Add\n### Steps\n1. Open /a\n"
+        "## Drop\n### Steps\n1. Open /b",
         "Precondition: Up\n\nTest case 1: Add\n1. Open /a\n\nTest case 2: Drop\n1. Open /b",
         "Precondition: Up\n# Add\n## Steps\n1. Open /a\n# Drop\n## Steps\n1. Open /b",
     ],
@@ -152,6 +156,19 @@ def test_a_paragraph_of_instructions_is_split_into_steps(read):
 def test_several_cases_in_one_document(read, text):
     found = [(s.name, s.preconditions, steps(s)) for s in read("a.md", text)]
     assert found == [("Add", ("Up",), [("Open /a", "")]), ("Drop", ("Up",), [("Open /b", "")])]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '# Notes\n1. Open /login\n2. Click "Save" - "Saved" is shown',
+        '# Validation\n## Steps\n1. Open /login\n2. Click "Save" - "Saved" is shown',
+        '# Notes\n## Steps\n1. Open /login\n## Validation\n1. Click "Save" - "Saved" is shown',
+    ],
+)
+def test_a_title_or_a_phase_may_be_named_like_a_label(read, text):
+    (script,) = read("a.md", text)
+    assert (script.name, steps(script)) == (text.split()[1], LOGIN)
 
 
 def test_front_matter(read):

@@ -97,8 +97,9 @@ def test_gherkin_reads_the_same_however_it_is_saved(read, case, saving):
 
 PIECES = [
     *HEADER, "## Steps", "# Test 1:", "**Expected**", "Step 2", "Expected:", "Data:", "1. ", "a) ",
-    "- ", "   ", "\n", "\n", "\n", ",", ";", '"', "|", "|---|---|", "```", "---", "<!--", "-->", "<li>",
-    "</ol>", "Open /", "Feature: A", "Scenario:", "Given x", "Examples:", "@t", "[", "]", "3", "\\",
+    "- ", "   ", "\n", "\n", "\n", ",", ";", '"', "|", "|---|---|", "```", "---", "<!--", "-->",
+    "<li>", "</ol>", "Open /", "Feature: A", "Scenario:", "Given x", "Examples:", "@t", "[", "]",
+    "3", "\\",
 ]  # fmt: skip
 noise = st.lists(st.sampled_from(PIECES), max_size=30).map("".join).map(str.encode) | st.binary()
 values = st.recursive(

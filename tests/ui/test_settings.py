@@ -132,14 +132,20 @@ def test_serve_leaves_an_application_that_answers_already(project):
 @pytest.mark.parametrize(
     ("table", "cause"),
     [
-        ({"serve": [sys.executable, "-c", "exit('no database')", "{port}"]}, "(?s)code 1.*no database"),
+        (
+            {"serve": [sys.executable, "-c", "exit('no database')", "{port}"]},
+            "(?s)code 1.*no database",
+        ),
         ({"serve": "no-such-program {port}"}, "Cannot start no-such-program"),
-        ({"serve": "{python} -c 'import time; time.sleep(99)' {port}", "serve_timeout": 0.3}, "within 0.3 s"),
+        (
+            {"serve": "{python} -c 'import time; time.sleep(99)' {port}", "serve_timeout": 0.3},
+            "within 0.3 s",
+        ),
         ({"serve": "start"}, "needs {port}"),
         ({"serve": "build && start {port}"}, "one command"),
         ({"keep_browser": True, "parallel": True}, "choose one"),
     ],
-)  # fmt: skip
+)
 def test_what_would_spoil_every_test_stops_the_run(project, table, cause):
     with pytest.raises(ConfigError, match=cause):
         prepared(project.root, **table)

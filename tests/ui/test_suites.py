@@ -12,7 +12,8 @@ from tests.support.project import Project
 from tests.support.server import Loopback
 
 PAGE = """<!doctype html><link rel=icon href=data:,><h1></h1><p></p><label>Name <input></label>
-<button onclick="document.cookie = 'c=1'; localStorage.l = 2; sessionStorage.s = 3; show()">In</button>
+<button onclick="document.cookie = 'c=1'; localStorage.l = 2; sessionStorage.s = 3;
+  show()">In</button>
 <button onclick="document.cookie = 'c=9'; localStorage.l = 9; kept = 'yes'; show()">Spoil</button>
 <script>
   let kept = "no";

@@ -38,8 +38,9 @@ def discover(settings: Settings, paths: Sequence[Path]) -> list[Unit]:
         for path in map(_normal, paths or ([tests] if tests.is_dir() else [])):
             path = tests if path == settings.root and tests.is_dir() else path
             listing.add(path, _top(path, tests), named=len(paths) == 1)
-    units = _units(settings, listing, plan, notices) if listing.candidates else []
-    if not units and not listing.python:
+    worth_reading = listing.candidates or (listing.other_formats and not listing.python)
+    units = _units(settings, listing, plan, notices) if worth_reading else []
+    if not units:  # no case is there to carry them into the run
         for notice in notices:
             log.warning("Warning: %s", notice)
     return units
@@ -59,7 +60,7 @@ def _units(
         more = f" and {len(doubtful) - 5} more" if len(doubtful) > 5 else ""
         notices.append(
             f"Not taken for UI tests: {', '.join(doubtful[:5])}{more}. Name a file to run it "
-            "anyway, or move data to a folder called fixtures."
+            "anyway, save Office files as .xlsx or .pdf, and keep data in a folder fixtures/."
         )
     if not files:
         return []

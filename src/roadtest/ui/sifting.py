@@ -15,10 +15,14 @@ from roadtest.ui.procedures import Procedures
 from roadtest.ui.readers import read_file, wording
 from roadtest.ui.script import NoSteps, NotATest, Script
 
+_PLAIN = re.compile(
+    r"^(?:I )?(?:open|visit|go to|öffne) \"?(?:/|https?:)|^(?:click|expect|klicke|erwarte) [\"“„]"
+    r"|[\"”}] (?:into|from) [\"“]|^use the \S+ tool\b|^\w+\[.*\]$",
+    re.IGNORECASE,
+)
 _ON_SCREEN = re.compile(
     r"\b(?:click|tap|screenshot|browser|button|page|screen|window|app|application|klicke?n?|seite"
-    r"|schaltfläche)\b|^(?:open|visit|go to|öffne) \"?(?:/|https?:)|^(?:expect|erwarte) [\"“„]"
-    r"|[\"”}] (?:into|from) [\"“]|^use the \S+ tool\b|^\w+\[.*\]$",
+    rf"|schaltfläche)\b|{_PLAIN.pattern}",
     re.IGNORECASE,
 )
 _MAY_HOLD_STEPS = re.compile(r"step|schritt|\baction\b|scenario|szenario", re.IGNORECASE)
@@ -59,7 +63,8 @@ class Sifting:
                 log.debug("%s is not a UI test: %s", file.candidate.path, reason)
             else:
                 tests.append(file)
-        self.doubtful += [path for path in self.listing.other_formats if path.name not in used]
+        if not self.listing.python:
+            self.doubtful += [path for path in self.listing.other_formats if path.name not in used]
         return tests
 
     def _read(self, candidate: Candidate) -> Found:
@@ -89,7 +94,8 @@ class Sifting:
 
     def _why_data(self, file: Found) -> str:
         path, lines = file.candidate.path, file.lines
-        names = [path.name] if file.is_certain else [path.name, path.parent.name]
+        convinces = file.is_certain or any(map(_PLAIN.search, lines))
+        names = [path.name] if convinces else [path.name, path.parent.name]
         if any(name in self._python_strings for name in names if name != file.candidate.top.name):
             return "a Python file names it."
         if isinstance(file.error, NoSteps) or (file.error and not _may_hold_steps(path)):
@@ -97,10 +103,10 @@ class Sifting:
         if file.error or path.suffix.lower() == ".feature":
             return ""
         instructions = sum(map(wording.instructs, lines))
-        enough = instructions if file.is_certain else 3 * instructions >= len(lines)
+        enough = instructions if convinces else 3 * instructions >= len(lines)
         if enough and any(map(_ON_SCREEN.search, lines)):
             return ""
-        if file.is_certain or (lines and enough) or any(script.scanned for script in file.scripts):
+        if 2 * instructions > len(lines) or any(script.scanned for script in file.scripts):
             self.doubtful.append(path)
         return "it lies among data, and its steps do not speak of a screen."
 

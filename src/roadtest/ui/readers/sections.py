@@ -54,7 +54,27 @@ def sections_in(text: str) -> list[Section]:
             sections.append(heading)
         else:
             current.lines.append(line)
+    _tell_titles_from_labels(sections)
     return sections
+
+
+def _tell_titles_from_labels(sections: list[Section]) -> None:
+    """A test may well be called Notes or Validation, and such a part may well hold actions."""
+    tops = [section for section in sections if section.level == 1]
+    for section, following in zip(sections, [*sections[1:], Section()], strict=True):
+        if section.part in (None, Part.ACTION, Part.PRECONDITIONS):
+            continue
+        is_title = len(tops) == 1 and section is tops[0] is sections[1] and not sections[0].text
+        if is_title or (
+            following.part is Part.ACTION and section.level < following.level < INFORMAL
+        ):
+            section.part = None
+        elif section.part is Part.EXPECTED and section.level < INFORMAL:
+            lines = (
+                line[m.end() :] if (m := MARKER.match(line)) else line for line in section.lines
+            )
+            actions = (wording.split_expectation(line)[0] for line in lines)
+            section.part = Part.ACTION if any(map(wording.commands, actions)) else section.part
 
 
 def _heading(line: str, following: str, current: Section) -> Section | None:

@@ -29,6 +29,11 @@ _CHECKS = re.compile(
     r"|should|(?:you|we) should|erwarte|(?:über)?prüfe|stelle sicher)\b",
     re.IGNORECASE,
 )
+_STATES = re.compile(
+    r"\b(?:is|are|should|must|shows?|shown|appears?|displays?|displayed|visible|contains?|opens"
+    r"|ist|sind|wird|werden|erscheint|zeigt)\b",
+    re.IGNORECASE,
+)
 _DASH = re.compile(
     r" (?:-{1,2}|–|-{1,2}>|=>|→) | ?— ?|[ ,;(](?=(?:expected(?: result)?|erwartet):)", re.IGNORECASE
 )
@@ -124,8 +129,19 @@ def split_expectation(line: str) -> tuple[str, str]:
     for dash in _DASH.finditer(hidden):
         action, rest = line[: dash.start()].rstrip(" ,;"), line[dash.end() :].strip()
         subtracts = action[-1:].isdigit() and re.match(r"[\d.,]+(?:$| [^a-z]| and\b| into\b)", rest)
-        if action and rest and not subtracts and not re.match(r"(?:and )?(?:then|dann) ", rest):
+        if action and rest and not subtracts and not _is_next_action(rest):
             rest = rest.removesuffix(")") if dash[0] == "(" else rest
             label = _EXPECTED.match(rest)
             return action, rest[label.end() :] if label else rest
     return line, ""
+
+
+def commands(line: str) -> bool:
+    """Beyond doubt an action: `Search results appear` only begins like one."""
+    verb = _ACTS.match(line)
+    aims = verb and re.match(r'(?: \w+){0,2} ["/{]', masked(line)[verb.end() :])
+    return bool(aims) and not _STATES.search(masked(line))
+
+
+def _is_next_action(text: str) -> bool:
+    return commands(text) or (bool(re.match(r"(?:and )?(?:then|dann) ", text)) and acts(text))
