@@ -106,6 +106,8 @@ def test_words_that_no_form_accounts_for_go_to_the_model_whole(text):
         'Expect "Saved" or "Stored"',
         'Verify that "Total" is "5"',
         "Then the cart is empty",
+        "Check the total is right",
+        "Wait until the report is ready",
         "Prüfe, ob der Warenkorb leer ist",
         'Expect ""',
     ],

@@ -166,6 +166,18 @@ def test_the_models_faults_are_not_the_applications(
     assert not replay.exists()
 
 
+def test_a_missing_target_is_no_clean_pass_whatever_the_model_does(run_with_model, model):
+    for moves, status in (([], "UNCLEAR"), ([("click", "Send")], "WARNING")):
+        model.reply = scripted({'Click "Submit"': moves})
+        assert run_with_model(ORDER, 'Click "Submit"', 'Expect "Pay"', wait=0.3).status == status
+
+
+def test_a_check_inside_a_branch_goes_to_the_judge(run_with_model, model):
+    step = "If there is an order, send it and verify that it has left"
+    model.reply = judging(False, scripted({step: [("click", "Send")]}))
+    assert run_with_model(ORDER, step).status == "FAILED"
+
+
 def test_the_model_reaches_only_files_that_the_step_names(run_with_model, model, tmp_path):
     (tmp_path / "private.txt").write_text("private")
     moves = [

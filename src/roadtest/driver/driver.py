@@ -141,8 +141,7 @@ class Driver:
         except TrialError as error:
             event.status, event.reason = error.status, str(error)
             if error.status in (Status.FAILED, Status.UNCLEAR) and screen.latest.outage:
-                event.status = Status.BROKEN
-                event.reason = f"The application cannot be reached ({screen.latest.outage})."
+                event.status, event.reason = Status.BROKEN, self._outage()
         else:
             if progress.oddities:
                 event.status, event.reason = Status.WARNING, " ".join(progress.oddities)
@@ -170,24 +169,24 @@ class Driver:
                 continue
             acted = len(self._screen.done)
             await self._ways.carry_out(part, step.optional, progress)
-            if isinstance(part.meaning, Free) and not step.checks:
-                await self._confirm(part, len(self._screen.done) > acted, step.optional, progress)
+            if isinstance(part.meaning, Free):
+                await self._confirm(part, step, len(self._screen.done) > acted, progress)
         if step.optional and step.needs_model and not self._screen.done:
             raise Skipped("There was nothing to do.")
 
-    async def _confirm(self, part: Part, acted: bool, optional: bool, progress: Progress) -> None:
-        """A check inside a branch, or a step "done" without an action, is the model's word only."""
+    async def _confirm(self, part: Part, step: Step, acted: bool, progress: Progress) -> None:
+        """A check inside a branch, or a step "done" with no action, is only the model's word."""
         if asks_for_a_check(part.words):
-            claim = f"What this step says to verify holds, as far as it applies: {part.words}"
-            await self._check(Part(part.words, Statement(claim)), progress, False, False)
-        elif not acted and not optional and not may_need_no_action(part.words):
-            claim = f"The screen is as this step asks for or describes: {part.words}"
-            event = await self._expectations.by_judge(part.words, Statement(claim))
+            claim = Statement(f"What this step says to verify holds, if it applies: {part.words}")
+            await self._check(Part(part.words, claim), progress)
+        elif not (acted or step.optional or step.checks or may_need_no_action(part.words)):
+            claim = Statement(f"The screen is as this step asks for or describes: {part.words}")
+            event = await self._expectations.by_judge(part.words, claim)
             if not event.status.passed:
                 raise Unclear(f"The model did nothing for this step. {event.reason}")
 
     async def _check(
-        self, part: Part, progress: Progress, optional: bool, precondition: bool
+        self, part: Part, progress: Progress, optional: bool = False, precondition: bool = False
     ) -> None:
         if isinstance(part.meaning, Expect):
             progress.ways.add("plain")
@@ -201,8 +200,7 @@ class Driver:
             reason = f"The precondition is not met. {event.reason}"
             event = replace(event, status=Status.UNCLEAR, reason=reason)
         if event.status is Status.FAILED and self._screen.latest.outage:
-            event.status = Status.BROKEN
-            event.reason = f"The application cannot be reached ({self._screen.latest.outage})."
+            event.status, event.reason = Status.BROKEN, self._outage()
         self._trial.transcript.add(event)
         self._checked |= not precondition
         if event.status is Status.WARNING:
@@ -218,6 +216,9 @@ class Driver:
                 await screen.do(Action("open"))
             screen.done.clear()
         self._started = True
+
+    def _outage(self) -> str:
+        return f"The application cannot be reached ({self._screen.latest.outage})."
 
     def _add(self, event: StepEvent) -> StepEvent:
         self.steps.append(event)

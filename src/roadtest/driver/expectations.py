@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
-from roadtest.checks.judge import Evidence, Line, Question, judge_for, judge_name
+from roadtest.checks.judge import Evidence, Line, Question, judge_for
+from roadtest.checks.model_judge import ModelJudge
 from roadtest.core.errors import TrialError, Unclear
 from roadtest.core.transcript import CheckEvent
 from roadtest.core.verdict import Status
@@ -79,8 +80,7 @@ class Expectations:
             await screen.rest()
             lines, cut = self._evidence(await screen.look())
             asked = [Question(screen.filled(statement))]
-            sees = not judge.name.startswith("local") and judge.name == judge_name(run.settings)
-            sees = sees and model_for(run, judge.name).sees_images
+            sees = isinstance(judge, ModelJudge) and model_for(run, judge.name).sees_images
             for with_image in (True,) if sees and _VISUAL.search(statement) else (False, True):
                 images = [Image(await screen.device.screenshot())] if with_image else []
                 (answer,) = await judge.judge(Evidence(lines, "screen", images), asked)
@@ -104,7 +104,8 @@ class Expectations:
         texts += page_for_judge(snapshot, screen.vanished)
         if not snapshot.elements and not screen.tool_output:
             texts.append("The screen holds no text.")
-        lines, room = [], _EVIDENCE_CHARS
+        lines: list[Line] = []
+        room = _EVIDENCE_CHARS
         for number, text in enumerate(texts, 1):
             if (room := room - len(text)) < 0:
                 return lines, True

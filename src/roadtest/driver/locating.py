@@ -18,7 +18,7 @@ _NEGATION = re.compile(r"\b(?:not|no|never|don't|without|nicht|nie|kein\w*|ohne)
 class Located:
     elements: Sequence[Element] = ()
     exact: bool = True
-    """False where the name is only part of the element's."""
+    """False for second best: a longer name, or mere text where a control may yet appear."""
 
     @property
     def one(self) -> Element | None:
@@ -84,7 +84,7 @@ class Locator:
             exact = called(texts, same_name)
             if longer:
                 yield False, [*longer, *(e for e in exact if e.role != "heading")]
-            yield True, exact
+            yield only_text, exact
         yield False, longer
         if only_text:
             yield False, called(texts, _extends)

@@ -138,6 +138,10 @@ class ModelActions:
         text, step = given.get("text", ""), self._recording.step
         if problem := self._withheld(text):
             raise Refused(problem)
+        try:
+            text = self._screen.filled(text)
+        except Broken as error:  # a secret that is not set
+            raise (error if text in step else Refused(f"There is no secret {text}.")) from None
         ref = given.get("ref", "")
         target = self._element(ref) if ref or kind in _NEED_A_TARGET else None
         if kind == "drag":

@@ -90,16 +90,16 @@ class PlainWay:
         if do.kind == "type" and do.target is None and not self._a_field_has_focus():
             raise Missing("No field has the focus. Name the field.")
         try:
-            target = do.target and self._one(do.target, _ROLES.get(do.kind), rested)
+            target = self._one(do.target, _ROLES.get(do.kind), rested) if do.target else None
         except Missing:
             key = key_name(do.target.name) if do.target and do.kind == "click" else ""
             if key not in ("Enter", "Escape", "Tab"):
                 raise
             return await screen.do(Action("press", text=key))
-        destination = do.destination and self._one(do.destination, None, rested)
+        destination = self._one(do.destination, None, rested) if do.destination else None
         if target and do.kind == "type" and target.options:
             return await self._select(do.target, text, rested)
-        text = text if do.kind != "click" else ""
+        text = "" if do.kind == "click" else text
         return await screen.do(Action(do.kind, target, text, destination))
 
     def _one(self, target: Target, roles: frozenset[str] | None, rested: bool) -> Element:

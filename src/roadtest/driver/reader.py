@@ -29,6 +29,7 @@ _IF = _words(r"(?:if|falls|wenn) ([^,\n]+), (?:then |dann )?([^\n]+)")
 _DASH = re.compile(r" (?:--?|–|->|=>) | ?[—→] ?")
 _SENTENCE_END = re.compile(r"((?:(?<=[^\d\s][.!;])|(?<=\d\d[.!;])) +|\s*\n\s*)")
 _JOINT = _words(r"(,? (?:and then|and|then|but|und dann|und|dann|aber) |, )")
+_CLAUSE_START = _words(r"^|(?:[,.:;)]|\b(?:and|then|otherwise|else|und|dann|sonst)) |\n(?:[-*•] )?")
 _BULLET = re.compile(r"^(?:[-*•]|\d{1,3}[.)]|[a-z][.)]) +", re.MULTILINE)
 _STATES = _words(
     r"\b(?:is|are|was|were|has|have|should|must|sees?|shows?|appears?|displays?|contains?|opens|"
@@ -59,7 +60,7 @@ def parse(text: str, expected: str = "") -> Step:
 def asks_for_a_check(text: str) -> bool:
     """Whether a check is buried in words that go to the model as a whole."""
     hidden = Quotes().hide(text)
-    leads = (LEAD.match(hidden, word.start()) for word in re.finditer(r"\b\w", hidden))
+    leads = (LEAD.match(hidden, word.end()) for word in _CLAUSE_START.finditer(hidden))
     # "Check whether" opens a branch, and expects nothing.
     return any(lead and not re.search(r"(?i)\b(if|whether|ob)\b", lead[0]) for lead in leads)
 
@@ -151,7 +152,8 @@ class _Reader:
             if LEAD.match("".join(pieces[at:])) and not _BRANCHES.search("".join(pieces[:at])):
                 first, rest = "".join(pieces[: at - 1]), "".join(pieces[at:])
                 return [*self._sentence(first, keyword), *self._check_then_actions(rest)]
-        describes = _STATES.search(sentence) if then else _DESCRIBES.match(sentence)
+        checks = then or re.match(r"(?i)(check|confirm) ", sentence)
+        describes = _STATES.search(sentence) if checks else _DESCRIBES.match(sentence)
         if (
             LEAD.match(_clause(sentence))
             or WAIT.match(_clause(sentence))

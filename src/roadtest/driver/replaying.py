@@ -75,7 +75,7 @@ class Recording:
         if action.kind in ("type", "select", "open"):
             self._consider(text, copied=action.kind == "type")
         target, to = (
-            element and identity_of(element, snapshot, self.step)
+            identity_of(element, snapshot, self.step) if element else None
             for element in (action.target, action.destination)
         )
         if action.target and ("listed" in action.target.states or action.target.role == "link"):
@@ -176,7 +176,7 @@ async def _act(move: Move, screen: Screen) -> str:
     assert move.do not in ("tool", "note", "finish")
     problem: Refused | None = None
     async for snapshot in screen.watch():
-        target, to = (identity and identity.find(snapshot) for identity in (move.target, move.to))
+        target, to = (each.find(snapshot) if each else None for each in (move.target, move.to))
         if (move.target and not target) or (move.to and not to):
             problem = Refused(f"The {move.to if target else move.target} is no longer there.")
             continue

@@ -11,6 +11,7 @@ from roadtest.core.context import TrialContext
 from roadtest.core.errors import Broken, Failed
 from roadtest.devices.base import Action, Device, Element, Refused, Snapshot
 from roadtest.driver.locating import Locator
+from roadtest.driver.matching import holds_words
 from roadtest.driver.wording import describe
 
 _LEAST_WAIT = 2.5
@@ -70,7 +71,7 @@ class Screen:
         self.latest = await self.device.snapshot()
         if self.latest.vanished:
             known = "\n".join(self.before.text)
-            fresh = (e for e in self.latest.vanished if e.name not in known)
+            fresh = (e for e in self.latest.vanished if not holds_words(known, e.name))
             self.vanished = list(dict.fromkeys([*self.vanished, *fresh]))
         return self.latest
 

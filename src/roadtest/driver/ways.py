@@ -78,9 +78,7 @@ class Ways:
                 return
         await self._with_thought(part.words, key, moves, optional, problem, progress)
         if isinstance(problem, Missing) and isinstance(part.meaning, Do):
-            progress.oddities.append(
-                f"{problem} Instead: {'; '.join(self.screen.done) or 'nothing'}."
-            )
+            progress.oddities.append(f"{problem} Instead: {'; '.join(self.screen.done)}.")
 
     def _can_start(self, moves: list[Move] | None) -> bool:
         return bool(moves and moves[0].target and moves[0].target.find(self.screen.latest))
@@ -130,6 +128,8 @@ class Ways:
             )
         if acted.said:
             self.screen.trial.transcript.add(NoteEvent("model's answer", acted.said))
+        if problem and not recording.moves:
+            raise Unclear(f"{problem} The model did nothing in its place.")
         if recording.depends or not recording.moves:
             await self.screen.rest()
             await self.screen.look()

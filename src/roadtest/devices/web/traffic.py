@@ -70,6 +70,7 @@ class Traffic:
             if _loads_page(request):
                 self._page_requested = self._pending[request].began
                 self._host = urlsplit(request.url).hostname or ""
+                self.failed_page = ""
 
     def _answered(self, response: Response) -> None:
         request = response.request
@@ -87,7 +88,7 @@ class Traffic:
         if _CALLED_OFF.search(cause):
             return
         self._note("failed request", f"{request.method} {request.url}: {cause}")
-        if _loads_page(request):
+        if _loads_page(request) and "HTTP_RESPONSE_CODE" not in cause:
             self.failed_page = f"{request.url}: {cause}"
         own = urlsplit(request.url).hostname == self._host
         if own and request.resource_type in _AWAITED and _NO_CONNECTION.search(cause):
