@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 
 from roadtest.core.case import Case
 from roadtest.core.config import Settings
+from roadtest.core.verdict import Status, Verdict
 from roadtest.report import summarize, text, write_reports
 from roadtest.report.console import print_summary
 from roadtest.report.markdown_text import table
@@ -89,6 +90,14 @@ def test_markdown_has_failures_first_with_checks_and_transcript(mixed):
     assert "**Description:** Too late." in page and "It never looked at the policy." in page
     assert "**Agent:** I refunded it without checking the date. *(cited by check 2)*" in page
     assert 'Before: Clicked button "Save"' in page and "A tool is out of date." in page
+
+
+def test_what_a_service_agent_wrote_is_shown_though_it_passed(store, write):
+    (trial,) = store.trials(add_run(store, "r", {"a": "?"}, job="service"))
+    store.add_verdict(trial.id, Verdict(Status.PASSED, details={"result": "Step 2 <is>\nvague."}))
+    reports = write("r")
+    assert "**Result:** Step 2 &lt;is&gt;<br>vague." in reports["markdown"].read_text()
+    assert "Step 2 &lt;is&gt;\nvague." in reports["html"].read_text()
 
 
 def test_runs_of_the_same_second_keep_their_own_files(store, write):

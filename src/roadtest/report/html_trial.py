@@ -20,7 +20,7 @@ from roadtest.engine.records import Spending, TrialRecord
 from roadtest.report import text
 from roadtest.report.findings import cited
 from roadtest.report.labels import is_judged, overruled_status
-from roadtest.report.overview import status_of
+from roadtest.report.overview import result_of, status_of
 from roadtest.report.templating import Html, joined, part
 
 _NOTHING = Html("")
@@ -85,6 +85,8 @@ class TrialHtml:
             reason = f"A person {did} {original}. {reason}"
         if reason:
             yield part("reason", status=status_of(trial), reason=reason)
+        if result := result_of(trial):
+            yield part("outcome", text=self._long(result))
 
     def _transcript(self) -> Iterator[Html]:
         shown = [item for item in enumerate(self.events) if item[1].kind not in _SHOWN_BESIDE]

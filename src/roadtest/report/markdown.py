@@ -8,7 +8,7 @@ from roadtest.engine.records import TrialRecord
 from roadtest.report import text
 from roadtest.report.findings import cited, said
 from roadtest.report.markdown_text import escape, row, table
-from roadtest.report.overview import IN_FULL, Overview, status_of
+from roadtest.report.overview import IN_FULL, Overview, result_of, status_of
 
 _CHARACTERS = 10_000
 _JUDGED = CheckEvent | StepEvent
@@ -52,6 +52,8 @@ def _trial(overview: Overview, trial: TrialRecord, events: Sequence[Event]) -> I
     for label, value in ("Name", name), ("Description", case.description), (reason, trial.reason):
         if value:
             yield f"\n**{label}:** {_long(value)}\n"
+    if result := result_of(trial):
+        yield f"\n**Result:** {_long(result)}\n"
     if steps := [event for event in events if isinstance(event, StepEvent)]:
         yield "\n### Steps\n\n"
         yield table(
