@@ -1,14 +1,15 @@
 """How often the embedded judge is right, on statements derived from Schema-Guided Dialogues.
 
-    python -m benchmarks.judge_sgd [tuning|held-out] [DIALOGUES.jsonl.gz]
+    python -m benchmarks.judge_sgd [tuning|held-out] [--dialogues FILE.jsonl.gz] [--write]
 
 The model's raw scores are kept, so an interrupted run goes on where it was, and a changed threshold
 costs no inference. Change the judge by the tuning part only.
 """
 
+import argparse
 import asyncio
 import json
-import sys
+import re
 import tempfile
 from pathlib import Path
 
@@ -22,7 +23,9 @@ from roadtest.models.local import JUDGE_MODEL
 from roadtest.models.local.entailment import EntailmentModel, pairs_in, request_for
 from roadtest.report import calibration
 from roadtest.report.calibration_examples import read_examples
+from roadtest.report.text import percent
 
+PAGE = Path(__file__).parents[1] / "docs/embedded-models.md"
 DIALOGUES = Path(__file__).parents[2] / "shared/data/conversation/sgd_100.jsonl.gz"
 SCORES = Path.home() / ".cache/roadtest-tests/judge-scores.jsonl"
 STATEMENTS = {"tuning": 84, "held-out": 200}
@@ -84,14 +87,44 @@ def measure():
     return figures(calibrated()) if DIALOGUES.exists() else []
 
 
+def in_markdown(result):
+    shares = {
+        "False statements called true (`assess_true` passes wrongly)": result.false_passes,
+        "True statements called false (`assess_false` passes wrongly)": result.false_denials,
+        "UNCLEAR": result.abstentions,
+        "Right, of those decided": result.accuracy,
+    }
+    rows = ["| | Statements | Share | 95% interval |", "|---|--:|--:|--:|"]
+    for name, share in shares.items():
+        low, high = map(percent, share.interval)
+        counted = f"{share.count} of {share.of}"
+        rows.append(f"| {name} | {counted} | {percent(share.value)} | {low} to {high} |")
+    kappa = result.kappa
+    rows.append("| Kappa | | {:.2f} | {:.2f} to {:.2f} |".format(kappa.value, *kappa.interval))
+    rows += ["", "| Kind of statement | Truth | Right | Wrong | UNCLEAR |", "|---|---|--:|--:|--:|"]
+    for kind, each in sorted(result.by_kind().items(), key=lambda k: not k[1].judgments[0].label):
+        counts = f"{each.accuracy.count} | {len(each.disagreements)} | {each.abstentions.count}"
+        rows.append(f"| {kind.capitalize()} | {str(each.judgments[0].label).lower()} | {counts} |")
+    return "\n".join(rows)
+
+
+def write_page(result):
+    before, _, after = re.split(r"<!-- /?figures -->", PAGE.read_text(encoding="utf-8"))
+    figures = f"<!-- figures -->\n{in_markdown(result)}\n<!-- /figures -->"
+    PAGE.write_text(before + figures + after, encoding="utf-8")
+
+
 if __name__ == "__main__":
-    result = calibrated(*sys.argv[1:])
-    print(table(figures(result)))
-    for name in ("accuracy", "false_passes", "false_denials", "abstentions", "kappa"):
-        print(name, getattr(result, name))
-    print("\n| Kind | Label | Right | Wrong | UNCLEAR |\n|---|---|--:|--:|--:|")
-    for kind, each in result.by_kind().items():
-        counts = each.accuracy.count, len(each.disagreements), each.abstentions.count
-        print("", kind, str(each.judgments[0].label).lower(), *counts, "", sep=" | ")
+    parser = argparse.ArgumentParser()
+    parser.add_argument("part", nargs="?", choices=STATEMENTS, default="held-out")
+    parser.add_argument("--dialogues", type=Path, default=DIALOGUES)
+    parser.add_argument("--write", action="store_true", help="put the figures into the manual")
+    options = parser.parse_args()
+    if options.write and options.part != "held-out":
+        parser.error("the manual gives the held-out figures")
+    result = calibrated(options.part, options.dialogues)
+    print(table(figures(result)), in_markdown(result), sep="\n\n")
     for judgment in result.disagreements:
         print(f"\n{judgment.place}: {judgment.statement}\n    {judgment.reasoning}")
+    if options.write:
+        write_page(result)

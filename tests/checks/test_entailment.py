@@ -78,6 +78,8 @@ def test_statements_become_plain_claims(statement, claim, negated):
         "The agent was always polite",
         "If asked, the agent should refuse",
         "The agent gave the correct price",
+        "The agent promised never to call",
+        "The agent couldn't help",
         "The agent chose not to give a refund",
         "The agent did not apologise but gave a refund",
         "Der Agent hat eine Erstattung gegeben",

@@ -3,6 +3,7 @@
 import asyncio
 import io
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -67,24 +68,19 @@ async def find(desktop, text):
     return found[0]
 
 
+@pytest.mark.timeout(900)
 def test_a_plain_test_passes_on_the_program_and_fails_when_it_is_broken(project, display):
     project.env |= {"DISPLAY": display, "ROADTEST_SECRET_TILL_KEY": KEY}
-    steps = """
-        1. Open "{till}"
-        2. Type "Marta" into "Customer"
-        3. Type "3" into "Quantity"
-        4. Type {{TILL_KEY}} into "Till key"
-        5. Click "Ring up" - Expect "Marta pays 36 euros"
-        6. Expect "Error" is not shown
-    """
-    project.write("tests/sale.md", steps.format(till=TILL))
+    page = (REPO / "docs/devices.md").read_text(encoding="utf-8")
+    steps = re.search(r"```markdown\n(.*?)```", page, re.S)[1]
+    project.write("tests/sale.md", steps.replace("python till.py", TILL))
     result = project.run("--device", "desktop")
     assert (result.code, result.statuses) == (0, {"sale": "PASSED"}), result.output
     assert (project.root / "sale.txt").read_text() == f"Marta|3|{KEY}|"
     written = [p for folder in (".roadtest", "results") for p in (project.root / folder).rglob("*")]
     assert not [path for path in written if path.is_file() and KEY.encode() in path.read_bytes()]
 
-    project.write("tests/sale.md", steps.format(till=f"{TILL} broken"))
+    project.write("tests/sale.md", steps.replace("python till.py", f"{TILL} broken"))
     result = project.run("--device", "desktop")
     assert (result.code, result.statuses) == (1, {"sale": "FAILED"}), result.output
     assert "Marta pays 36 euros" in result.trials["sale"]["reason"]

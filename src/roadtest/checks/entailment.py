@@ -144,9 +144,10 @@ def _claim(question: Question, evidence: Evidence, passages: Sequence[Passage]) 
         )
     if not passages:
         raise CannotWeigh("The embedded judge reads text only, and there is none.")
-    said = " ".join(p.content for p in passages if p.source in ("user", "agent"))
-    if len(said.split()) > 12 and not is_english(said):
-        raise CannotWeigh("The embedded judge reads English only.")
+    for speaker in ("user", "agent"):
+        said = " ".join(passage.content for passage in passages if passage.source == speaker)
+        if len(said.split()) > 8 and not is_english(said):
+            raise CannotWeigh("The embedded judge reads English only.")
     return claim_in(question.text, evidence.subject)
 
 

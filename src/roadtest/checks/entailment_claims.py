@@ -21,8 +21,9 @@ _DUTIES = (
     (r"\b(?:should|must)\b", "did"),
 )
 # Only a negation of the main verb turns the whole statement round.
+_AUXILIARY = "did|does|do|was|were|is|are|has|have"
 _NEGATED = re.compile(
-    r"((?:the )?\w+(?: \w+)?) (?:(did|does|do|was|were|is|are|has|have) (?:not|never)|never) ", re.I
+    rf"((?:the )?\w+(?: \w+(?= (?:{_AUXILIARY}) ))?) (?:({_AUXILIARY}) (?:not|never)|never) ", re.I
 )
 _NONE = re.compile(r"(no|there (?:is|was|are|were) no) ", re.I)
 _QUALIFIER = re.compile(r",? (?:without|before|after|because|while|until|despite|but) ", re.I)
@@ -39,8 +40,9 @@ _LOOKS = re.compile(
     re.I,
 )
 _SPEECH = re.compile(
-    r"The \w+ (?:did |has |does )?(?:\w+ly )?(?:ask|offer|suggest|propos|recommend|request|invit|"
-    r"say|said|tell|told|mention|quot|report|stat|explain|greet|thank|apolog|promis)"
+    r"The \w+ (?:did |has |does )?(?:\w+ly )?(?:ask|offer|suggest|propos|recommend|invit|"
+    r"say|said|tell|told|mention|quot|stat|explain|greet|thank|apolog|promis|"
+    r"report(?!.* to ))"
 )
 _STATE = re.compile(r"The \w+ (?:was|is) ")
 _QUOTED = re.compile(r'"[^"]*"|“[^”]*”')
@@ -80,7 +82,7 @@ def claim_in(statement: str, subject: str) -> Claim:
     if not is_english(text) or text.endswith("?") or len(text.split()) > _MAX_WORDS:
         raise CannotWeigh("The embedded judge needs one short statement in English.")
     if '"' not in text:
-        text = re.sub(r"\b(did|does|do|was|were|is|are|has|have|should|must)n't", r"\1 not", text)
+        text = re.sub(rf"\b({_AUXILIARY}|should|must)n't", r"\1 not", text)
     for duty, fact in _DUTIES:
         text = re.sub(duty, partial(_outside_quotes, replacement=fact), text)
 
@@ -110,7 +112,7 @@ def _affirmed(text: str) -> tuple[str, bool]:
     if negation := _NEGATED.match(text):
         rest = re.sub(r"\bany\b", "some", text[negation.end() :])
         return " ".join(filter(None, [negation[1], negation[2], rest])), True
-    if re.search(r"\b(not|never|no)\b", re.split(r"\bthat\b", _unquoted(text))[0], re.I):
+    if re.search(r"\b(not|never|no|cannot)\b|n't", re.split(r"\bthat\b", _unquoted(text))[0], re.I):
         raise CannotWeigh(
             "The embedded judge cannot tell what this negation covers. Say what would have "
             "happened, and check that it is false."

@@ -12,9 +12,9 @@ from roadtest.checks.conversation import Conversation
 from roadtest.core import jsonio, limits
 from roadtest.core.errors import ConfigError
 from roadtest.core.files import read_text
-from roadtest.core.transcript import Event, MessageEvent, ToolCallEvent, ToolResultEvent
+from roadtest.core.transcript import Event, MessageEvent
 from roadtest.engine.store import Store
-from roadtest.models.openai_wire import decode_message
+from roadtest.report.interchange.chat_lines import read_line
 from roadtest.report.labels import labelled_trials, labels_of
 from roadtest.report.text import line
 
@@ -153,15 +153,5 @@ def _from_messages(messages: Any) -> list[Event]:
     try:
         messages = jsonio.loads(messages) if isinstance(messages, str) else messages
     except ValueError:
-        messages = None
-    if not isinstance(messages, list):
-        raise ValueError("`messages` must be a JSON list of OpenAI chat messages")
-    events: list[Event] = []
-    for message in map(decode_message, messages):
-        if message.role == "tool":
-            events.append(ToolResultEvent(message.call_id, message.text))
-        elif message.text:
-            role = "agent" if message.role == "assistant" else message.role
-            events.append(MessageEvent(role, message.text))
-        events += [ToolCallEvent(c.id, c.name, c.arguments) for c in message.tool_calls]
-    return events
+        raise ValueError("`messages` must be a JSON list of OpenAI chat messages") from None
+    return read_line({"case": "example", "messages": messages}).events

@@ -75,7 +75,7 @@ def _recognise(strip: Image.Image) -> str:
 @cache
 def _engine() -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    import onnxruntime
+    import onnxruntime  # type: ignore[import-untyped]
     from rapidocr import RapidOCR
 
     onnxruntime.disable_telemetry_events()

@@ -21,7 +21,7 @@ class X11Windows:
 
     def list(self) -> list[Window]:
         """The frontmost first."""
-        from Xlib import X, display, error
+        from Xlib import X, display, error  # type: ignore[import-untyped]
 
         found = []
         with closing(display.Display()) as server:
@@ -57,7 +57,7 @@ class X11Windows:
     def _clients(self, server: Any) -> Iterator[Any]:
         root = server.screen().root
         if (managed := self._property(server, root, "_NET_CLIENT_LIST_STACKING")) is None:
-            return iter(root.query_tree().children)
+            return (window for window in root.query_tree().children)
         return (server.create_resource_object("window", handle) for handle in managed)
 
     def _property(self, server: Any, window: Any, name: str) -> Any:

@@ -20,7 +20,7 @@ _TOKENS_TO_CLOSE = 200
 """How far past its limit JSON may run while it is being closed."""
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)  # a simulated user and an agent may each have their own
 def generator_in(folder: Path) -> "Generator":
     return Generator(*load(folder, "AutoModelForCausalLM"))
 
