@@ -176,8 +176,7 @@ def test_a_tool_can_fail_the_test(tools):
     tools.write(
         "check.py",
         """
-        from roadtest import tool
-        from roadtest.core.errors import Failed
+        from roadtest import Failed, tool
 
         @tool
         def check():

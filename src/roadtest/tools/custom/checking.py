@@ -27,7 +27,8 @@ class Entry:
 
 def survey(root: Path) -> tuple[list[Entry], list[str]]:
     """The folder's files and the warnings about them. Nothing is run or installed."""
-    entries, warnings = [], []
+    entries: list[Entry] = []
+    warnings: list[str] = []
     readable: list[ToolFile] = []
     for path in folder.paths_in(root):
         entries.append(entry := Entry(path))

@@ -33,7 +33,7 @@ class _Names(dict[str, Any]):
     """Also knows roadtest's names, which a file may import for its type checker only."""
 
     def __missing__(self, name: str) -> Any:
-        return getattr(roadtest if name in roadtest.__all__ else builtins, name, Any)
+        return getattr(builtins, name, None) or getattr(roadtest, name, Any)
 
 
 def _resolved(annotation: Any, names: _Names) -> Any:

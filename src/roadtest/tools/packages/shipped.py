@@ -43,7 +43,7 @@ def _required_by_roadtest() -> dict[str, str]:
     installed = {
         canonicalize_name(found.name): found
         for found in reversed(list(metadata.distributions(path=paths)))
-        if found.metadata.get("Name")
+        if "Name" in found.metadata
     }
 
     def requirements(name: str, extra: str) -> list[tuple[str, set[str]]]:
