@@ -57,7 +57,8 @@ def command(keep: int | None, older_than: float | None, dry_run: bool) -> None:
                 continue
             if not dry_run:
                 store.delete_run(run.id)
-            show(f"{text.line(run.id)}  {run.job:<8} {text.moment(run.started)}{note}")
+            verb = "Would remove" if dry_run else "Removed"
+            show(f"{verb} {text.line(run.id)}  {run.job:<8} {text.moment(run.started)}{note}")
             removed += 1
         if dry_run:
             show(f"Would remove {text.count(removed, 'run')}.")
