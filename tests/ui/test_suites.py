@@ -1,5 +1,6 @@
 """One project that holds every kind of suite, run once through the command in a real browser."""
 
+import asyncio
 import json
 import socket
 
@@ -141,3 +142,26 @@ def test_a_kept_browser_and_a_plan_that_the_model_reads_once(project, model):
             assert result.statuses == {"in/kept": "PASSED", "in/slow": "SKIPPED"}, result.output
     assert len(model.requests) == 1
     assert app.paths == ["/", "/"]
+
+
+class Meeting(App):
+    """Answers /meet only once two visitors wait there."""
+
+    def __init__(self):
+        super().__init__()
+        self.both = asyncio.Barrier(2)
+
+    async def handle(self, request):
+        if request.path == "/meet":
+            await self.both.wait()
+        return await super().handle(request)
+
+
+def test_tests_that_may_run_at_once_do_so_each_with_the_login(project):
+    project.write("roadtest.toml", '[ui]\nparallel = ["in"]')
+    project.write("tests/in/setup.md", '1. Open /\n2. Click "In"')
+    for name in "ab":
+        project.write(f"tests/in/{name}.md", '1. Open /meet - "/meet has c=1 2 3" is shown')
+    with Meeting() as app:
+        result = project.run("--url", app.url)
+    assert result.statuses == {"in/a": "PASSED", "in/b": "PASSED"}, result.output

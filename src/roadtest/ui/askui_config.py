@@ -58,7 +58,7 @@ def _object(path: Path) -> dict[str, Any]:
 
 def _leaves(values: dict[str, Any], prefix: str = "") -> dict[str, str]:
     """`{"config": {"cache": {"dir": "x"}}}` and `{"cacheDir": "x"}` both give `cachedir`."""
-    leaves = {}
+    leaves: dict[str, str] = {}
     for key, value in values.items():
         name = prefix + re.sub(r"[\W_]", "", key.lower())
         if isinstance(value, dict):

@@ -42,12 +42,11 @@ class Suites:
                 yield replace(suite, lane=lane)
                 continue
             # With nothing to hold them together, files and suites can be sharded one by one.
-            for file, children in groupby(suite.children, lambda u: getattr(u, "file", u.id)):
-                first, *others = children
-                is_suite = isinstance(first, Group) and not others
-                whole = first if is_suite else Group(file, (first, *others), parallel=not lane)
-                assert isinstance(whole, Group)
-                yield replace(whole, lane=lane)
+            for file, own in groupby(suite.children, _file_of):
+                if file:
+                    yield Group(file, tuple(own), parallel=not lane, lane=lane)
+                else:
+                    yield from (replace(unit, lane=lane) for unit in own if isinstance(unit, Group))
 
     def _suite(self, folder: Path, top: Path, files: list[Found]) -> Group:
         def next_folder(file: Found) -> Path | None:
@@ -130,6 +129,10 @@ class Suites:
 
     def _relative(self, path: Path) -> str:
         return Path(os.path.relpath(path, self.root)).as_posix()
+
+
+def _file_of(unit: Unit) -> str:
+    return unit.file if isinstance(unit, Case) else ""
 
 
 def _in_one(scripts: list[Script]) -> Script:

@@ -52,7 +52,7 @@ def find_header(rows: Sequence[Row]) -> int:
 
 def columns_of(header: Row, body: Sequence[Row]) -> Columns:
     """Names settle most columns; what `Step`, `ID` and `Description` hold shows in their cells."""
-    columns = {part: [] for part in Part} | _named(header)
+    columns: Columns = {**{part: [] for part in Part}, **_named(header)}
 
     def values(column: int) -> list[str]:
         return [row.cell(column) for row in body if row.cell(column)]

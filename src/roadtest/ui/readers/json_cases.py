@@ -108,8 +108,8 @@ def _steps(step: Any, number: int) -> list[Step]:
     # Keys such as "target" and "value" belong to the action, whatever they are called.
     extra = {k: v for k, v in step.items() if not ranked(k)[0] and v and v is not action}
     data = [*_texts(parts.get(Part.DATA)), *_texts(extra if action else None)]
-    lists = ("\n\n".join(_texts(value)) for value in (action, parts.get(Part.EXPECTED)))
-    if not (steps := steps_in(*lists, "\n".join(data))):
+    actions, expected = ("\n\n".join(_texts(v)) for v in (action, parts.get(Part.EXPECTED)))
+    if not (steps := steps_in(actions, expected, "\n".join(data))):
         found = ", ".join(step) or "none"
         raise ConfigError(f'step {number} has no "action" and no "expected". Its keys: {found}.')
     return steps
