@@ -1,11 +1,12 @@
 """What a caller asks for, and what that comes to once the configuration is applied."""
 
+import math
 from enum import StrEnum
 from pathlib import Path
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
-from roadtest.core import jsonio
+from roadtest.core import jsonio, limits
 from roadtest.service.config import LanguageOption, LLMConfig, PromptConfig
 from roadtest.testbench.tree import FilteringOptions, Selection
 
@@ -62,6 +63,12 @@ class TriggerAgentRequest(_Place):
     prompt_config: PromptConfigRequest | None = None
     llm_config: LLMConfig | None = None
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _can_be_stored(cls, value: object) -> object:
+        _check_storable(value, limits.NESTING)
+        return value
+
 
 class ExecutionContext(_Place):
     """Everything about one trigger."""
@@ -78,3 +85,16 @@ class ExecutionContext(_Place):
         """What the caller selected, or one element of it."""
         keys = self.project_key, self.tov_key, self.cycle_key
         return Selection(*keys, uid or self.root_uid, self.filtering)
+
+
+def _check_storable(value: object, depth: int) -> None:
+    """Python's JSON reader lets through much that cannot be written again."""
+    if isinstance(value, dict | list):
+        if not depth:
+            raise ValueError(f"it is nested more than {limits.NESTING} levels deep")
+        for item in [*value, *value.values()] if isinstance(value, dict) else value:
+            _check_storable(item, depth - 1)
+    elif isinstance(value, str) and value.encode(errors="ignore").decode() != value:
+        raise ValueError("it holds half of a surrogate pair")
+    elif isinstance(value, float) and not math.isfinite(value):
+        raise ValueError("it holds a number that is not finite")

@@ -5,16 +5,40 @@ import re
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
+from roadtest.core.case import Case
 from roadtest.core.errors import ConfigError
 from roadtest.core.limits import MB
 from roadtest.core.redaction import Redactor
+from roadtest.core.verdict import Status
+from roadtest.engine.records import TrialRecord
 from roadtest.service.config import ConsoleLog, ServiceConfig
 
 _JWT = re.compile(r"eyJ[\w-]+\.[\w-]+\.[\w-]*")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
+_log = logging.getLogger("roadtest.service")
 logger = logging.getLogger("roadtest.service.agent")
 """For agents."""
+
+
+class JobLog:
+    """Observes a run for the log."""
+
+    def __init__(self, job: str) -> None:
+        self._job = job
+
+    def began(self, run: str, total: int) -> None: ...
+
+    def started(self, case: Case, repeat: int) -> None: ...
+
+    def finished(self, trial: TrialRecord) -> None:
+        if trial.status is not Status.BLOCKED:
+            level = logging.INFO if trial.status and trial.status.conclusive else logging.ERROR
+            reason = " ".join(trial.reason.split())[:300] if level == logging.ERROR else ""
+            _log.log(level, "Job %s: %s %s %s", self._job, trial.case.id, trial.status, reason)
+
+    def notice(self, text: str) -> None:
+        _log.warning("Job %s: %s", self._job, text)
 
 
 class _Formatter(logging.Formatter):

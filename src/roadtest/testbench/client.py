@@ -67,7 +67,7 @@ class Client:
 
     async def tree(self, selection: Selection) -> Tree:
         body = await self._options(selection)
-        if selection.cycle_key:
+        if selection.in_cycle:
             body["basedOnExecution"] = False
         reply = await self.call("POST", *_owner(selection), "structure", body=body)
         with _expected("a test structure"):
@@ -152,7 +152,7 @@ def _success(kind: str, result: Json) -> Json:
 
 
 def _owner(selection: Selection) -> tuple[str | None, ...]:
-    if selection.cycle_key:
+    if selection.in_cycle:
         return "projects", selection.project_key, "cycles", selection.cycle_key
     return "projects", selection.project_key, "tovs", selection.tov_key
 

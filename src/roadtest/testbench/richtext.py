@@ -68,13 +68,6 @@ def with_block(document: str, owner: str, content: str | None, *, on_top: bool =
     return document
 
 
-def without_blocks(document: str) -> str:
-    """What people wrote."""
-    for _, start, end in reversed(list(_blocks(document))):
-        document = document[:start] + document[end:]
-    return document
-
-
 def _blocks(document: str) -> Iterator[tuple[str, int, int]]:
     """The owner, start and end of each block that is still as it was written."""
     opened: list[re.Match[str]] = []

@@ -52,6 +52,11 @@ class Selection:
     root_uid: str | None = None
     filtering: FilteringOptions | None = None
 
+    @property
+    def in_cycle(self) -> bool:
+        """TestBench's own client also reads the key 0 as no cycle."""
+        return self.cycle_key not in (None, "", "0")
+
 
 class _Part(BaseModel):
     """Keeps the fields that it does not know, since servers differ by version."""

@@ -7,14 +7,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jinja2 import Environment
+from pydantic import BaseModel
 
+from roadtest.core.config import validated
 from roadtest.core.context import TrialContext
 from roadtest.core.errors import Skipped, TrialError
 from roadtest.core.threads import in_thread
 from roadtest.core.transcript import CheckEvent
 from roadtest.core.verdict import Status, Verdict, worst
 from roadtest.devices import DeviceProfile, open_device
-from roadtest.driver import Driver
+from roadtest.driver import Driver, Limits
 from roadtest.engine.trial import settle
 from roadtest.models import NO_MODEL
 from roadtest.prompts.templates import read_template
@@ -24,7 +26,7 @@ from roadtest.service.agents.steps import Call, calls_of
 from roadtest.service.context import ExecutionContext
 from roadtest.service.texts import current_time, say
 from roadtest.testbench.client import Client
-from roadtest.testbench.report import SetFiles
+from roadtest.testbench.report import SetFiles, file_of
 from roadtest.testbench.richtext import as_document, escape_html, with_block
 from roadtest.testbench.tree import Json
 
@@ -43,6 +45,19 @@ _STEP_VERDICTS = {
     Status.UNCLEAR: "ToVerify",
     Status.BROKEN: "ToVerify",
 }
+
+
+class _Browsing(BaseModel):
+    """The keys of `[ui]` in roadtest.toml that apply here too."""
+
+    browser: str = "chromium"
+    headless: bool = True
+    locale: str | None = None
+    ignore_https_errors: bool = False
+    wait: float = 5
+    step_turns: int = 15
+    step_timeout: float = 300
+    replays: str = "replays"
 
 
 class ExecutionData(AgentData, total=False):
@@ -101,9 +116,20 @@ async def _run_case(
 ) -> Json:
     uid, began, steps = case["uniqueID"], time.monotonic(), {}
     first = len(trial.transcript.events)
+    settings = trial.run.settings
+    ui = validated(_Browsing, settings.ui, "roadtest.toml, [ui]")
+    browser = ui.model_dump(include={"browser", "headless", "locale", "ignore_https_errors"})
+    limits = Limits(ui.wait, ui.step_turns, ui.step_timeout)
+    name = file_of(f"{context.project_key}-{uid}")
+    replay = (
+        (settings.root / ui.replays / "testbench" / name).with_suffix(".yaml")
+        if settings.cache
+        else None
+    )
     try:
-        async with open_device(trial.run, DeviceProfile(start_url=context.app_url)) as device:
-            driver = Driver(device, guidance=guidance)
+        profile = DeviceProfile(start_url=context.app_url, **browser)
+        async with open_device(trial.run, profile) as device:
+            driver = Driver(device, guidance=guidance, replay=replay, limits=limits)
             for call in (call for call in calls_of(case) if not call.has_children):
                 steps[call.id] = await _run_step(driver, f"{uid} {call.number}", call)
             verdict = driver.finish()

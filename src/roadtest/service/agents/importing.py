@@ -35,7 +35,7 @@ class ImportingAgent(SetAgent):
 
     @classmethod
     async def obstacle(cls, context: ExecutionContext, testbench: Client) -> str | None:
-        if not context.cycle_key:
+        if not context.selection().in_cycle:
             return say(context.language, "no_cycle")
         if not await testbench.takes_json_results(context.project_key, context.tov_key):
             return say(context.language, "not_json")

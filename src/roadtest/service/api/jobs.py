@@ -1,7 +1,8 @@
 """Following and cancelling jobs. A caller sees only those of their own projects."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, Query
 
@@ -22,6 +23,8 @@ from roadtest.service.jobs.queue import JobQueue
 from roadtest.service.refusal import Refused
 from roadtest.testbench.access import ProjectRole
 
+T = TypeVar("T")
+
 router = APIRouter(tags=["Jobs"])
 
 
@@ -35,14 +38,14 @@ async def get_jobs(
     """Newest first."""
     projects = [key for key in await _projects(caller) if project_key in (None, key)]
     records = queue.place.ledger.jobs(projects, limit)
-    return await in_thread(lambda: [_summary(queue.place.store, record) for record in records])
+    return await _read(queue, lambda store: [_summary(store, record) for record in records])
 
 
 @router.get("/jobs/{job_id}", responses=errors(403, 404))
 async def get_job(queue: Queue, caller: Authorized, job_id: str) -> JobDetailsResponse:
     """Its progress, its cost, and the result of each item."""
     record = _visible(queue, job_id, await _projects(caller))
-    return await in_thread(_details, queue.place.store, record)
+    return await _read(queue, lambda store: _details(store, record))
 
 
 @router.post("/jobs/{job_id}/cancel", responses=errors(403, 404))
@@ -55,7 +58,18 @@ async def cancel_job(queue: Queue, caller: Authorized, job_id: str) -> JobDetail
         raise Refused(403, "Only the user who started a job, or a test manager, can cancel it.")
     await queue.cancel(job_id)
     await queue.greet(caller)
-    return await in_thread(_details, queue.place.store, _visible(queue, job_id, projects))
+    record = _visible(queue, job_id, projects)
+    return await _read(queue, lambda store: _details(store, record))
+
+
+async def _read(queue: JobQueue, work: Callable[[Store], T]) -> T:
+    """Off the loop, since a job may be large, and so on a connection of its own."""
+
+    def read() -> T:
+        with Store(queue.place.store.folder) as store:
+            return work(store)
+
+    return await in_thread(read)
 
 
 async def _projects(caller: Caller) -> dict[str, list[ProjectRole]]:
@@ -72,7 +86,7 @@ def _visible(queue: JobQueue, job_id: str, projects: dict[str, list[ProjectRole]
 
 def _summary(store: Store, record: JobRecord) -> JobResponse:
     query = "SELECT status, count(*) FROM results WHERE run = ? GROUP BY status"
-    counts = {Status(status): count for status, count in list(store.db.rows(query, record.id))}
+    counts = {Status(status): count for status, count in store.db.rows(query, record.id)}
     total, left = sum(counts.values()), counts.get(Status.BLOCKED, 0)
     if not record.ended:
         counts.pop(Status.BLOCKED, None)

@@ -1,6 +1,7 @@
 """What must outlive a crash, beside the store: jobs, their tokens, checkpoints and owed locks."""
 
 import sqlite3
+import threading
 import time
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -111,7 +112,8 @@ class Ledger:
         self._vault = Vault()
         self._server = server
         self._db = Database(folder / "ledger.db", MIGRATIONS)
-        self._db.row("PRAGMA secure_delete = ON")
+        self._lock = threading.RLock()  # agents' threads come here too
+        self._rows("PRAGMA secure_delete = ON")
 
     def close(self) -> None:
         self._db.close()
@@ -133,7 +135,7 @@ class Ledger:
     def update(self, job: str, state: JobState, reason: str = "", token: str | None = None) -> None:
         """Without a token, the one that was kept is erased."""
         ended = None if state in (JobState.RUNNING, JobState.WAITING) else time.time()
-        with self._db.transaction() as db:
+        with self._lock, self._db.transaction() as db:
             db.execute(
                 "UPDATE jobs SET state = ?, reason = ?, ended = ?, token = ? WHERE id = ?",
                 (state, _storable(reason), ended, token and self._vault.seal(token), job),
@@ -141,14 +143,14 @@ class Ledger:
             if ended:
                 db.execute("DELETE FROM checkpoints WHERE job = ?", (job,))
         if not token:
-            self._db.row("PRAGMA wal_checkpoint(TRUNCATE)")  # the log holds earlier pages
+            self._rows("PRAGMA wal_checkpoint(TRUNCATE)")  # the log holds earlier pages
 
     def remove(self, job: str) -> None:
         self._write("DELETE FROM jobs WHERE id = ?", job)
 
     def token(self, job: str) -> str | None:
-        row = self._db.row("SELECT token FROM jobs WHERE id = ?", job)
-        return self._vault.open(row and row["token"])
+        rows = self._rows("SELECT token FROM jobs WHERE id = ?", job)
+        return self._vault.open(rows[0]["token"]) if rows else None
 
     def job(self, job: str) -> JobRecord | None:
         return next(iter(self._jobs("id = ?", _storable(job))), None)
@@ -164,16 +166,16 @@ class Ledger:
     def strays(self) -> list[str]:
         """Open jobs of another server."""
         query = "SELECT id FROM jobs WHERE ended IS NULL AND server != ?"
-        return [row["id"] for row in self._db.rows(query, self._server)]
+        return [row["id"] for row in self._rows(query, self._server)]
 
     def ids(self) -> list[str]:
-        return [row["id"] for row in self._db.rows("SELECT id FROM jobs")]
+        return [row["id"] for row in self._rows("SELECT id FROM jobs")]
 
     # Checkpoints
 
     def checkpoint(self, job: str, name: str) -> Any:
-        row = self._db.row("SELECT body FROM checkpoints WHERE job = ? AND name = ?", job, name)
-        return jsonio.loads(row["body"]) if row else None
+        rows = self._rows("SELECT body FROM checkpoints WHERE job = ? AND name = ?", job, name)
+        return jsonio.loads(rows[0]["body"]) if rows else None
 
     def keep(self, job: str, name: str, value: Any) -> None:
         self._write("REPLACE INTO checkpoints VALUES (?, ?, ?)", job, name, jsonio.dumps(value))
@@ -192,7 +194,7 @@ class Ledger:
 
     def debts(self, user_key: str) -> list[Debt]:
         query = "SELECT body FROM debts WHERE server = ? AND user_key = ?"
-        rows = list(self._db.rows(query, self._server, user_key))
+        rows = self._rows(query, self._server, user_key)
         return [Debt(**jsonio.loads(row["body"])) for row in rows]
 
     def debt(self, user_key: str, project_key: str, spec_key: str) -> Debt | None:
@@ -203,10 +205,14 @@ class Ledger:
 
     def _jobs(self, condition: str, *values: Any) -> list[JobRecord]:
         query = f"SELECT * FROM jobs WHERE server = ? AND {condition}"
-        return [_job(row) for row in self._db.rows(query, self._server, *values)]
+        return [_job(row) for row in self._rows(query, self._server, *values)]
+
+    def _rows(self, query: str, *values: Any) -> list[sqlite3.Row]:
+        with self._lock:
+            return list(self._db.rows(query, *values))
 
     def _write(self, statement: str, *values: Any) -> None:
-        with self._db.transaction() as db:
+        with self._lock, self._db.transaction() as db:
             db.execute(statement, values)
 
 

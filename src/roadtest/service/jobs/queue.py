@@ -7,11 +7,9 @@ import time
 from collections.abc import Coroutine
 from typing import Any
 
-from roadtest.core.case import Case
 from roadtest.core.errors import RoadtestError, describe
 from roadtest.core.threads import in_thread
 from roadtest.core.verdict import Status
-from roadtest.engine.records import TrialRecord
 from roadtest.engine.run import Run, new_run_id
 from roadtest.service.admission import Admission, admit, lacking, not_started
 from roadtest.service.callers import Caller
@@ -20,6 +18,7 @@ from roadtest.service.jobs.job import Job, JobScope
 from roadtest.service.jobs.ledger import JobRecord, JobState
 from roadtest.service.jobs.locks import settle_all
 from roadtest.service.jobs.whole_run import INTERRUPTED
+from roadtest.service.logs import JobLog
 from roadtest.service.refusal import Refused
 from roadtest.service.texts import say
 from roadtest.service.workplace import Workplace
@@ -30,7 +29,7 @@ WAITING_HOURS = 24
 
 _CANCELLED = "The job was cancelled."
 _NEEDS_TOKEN = "TestBench no longer accepts the token. The job goes on at its user's next request."
-_RETRY_SECONDS = 2
+_LONGEST_PAUSE = 30
 
 log = logging.getLogger("roadtest.service")
 
@@ -42,6 +41,8 @@ class JobQueue:
         """Every job that has not ended. Each holds its items."""
         self.running: dict[str, Job] = {}
         self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._pauses: dict[str, tuple[float, float]] = {}
+        """For a waiting job: its latest pause, and when that ends."""
         self._admitting = 0
         self._closing = False
         self._tidying: dict[str, asyncio.Lock] = {}
@@ -123,6 +124,7 @@ class JobQueue:
         held = {uid: record.id for record in others for uid in record.order.items}
         busy = [uid for uid in picked.items if uid in held]
         picked.warnings += [say(context.language, "busy", uid=uid, job=held[uid]) for uid in busy]
+        picked.warnings = [place.redactor.text(warning) for warning in picked.warnings]
         picked.items = [uid for uid in picked.items if uid not in held]
         if busy and not picked.items:
             raise not_started(context, picked.warnings)
@@ -150,7 +152,7 @@ class JobQueue:
     async def _carry_out(self, job: Job) -> None:
         with self.place.redactor.hiding(job.caller.token):
             try:
-                await job.carry_out(job.run.execute(_Log(job.id), slots=self.place.slots))
+                await job.carry_out(job.run.execute(JobLog(job.id), slots=self.place.slots))
                 self._conclude(job)
             except Exception as error:
                 log.exception("Job %s broke.", job.id)
@@ -183,6 +185,7 @@ class JobQueue:
 
     def _end(self, job: str, state: JobState, reason: str = "") -> None:
         self.open.pop(job, None)
+        self._pauses.pop(job, None)
         self.place.ledger.update(job, state, self.place.redactor.text(reason))
         if job not in self.running:
             self.place.store.end_run(job, reason)
@@ -194,10 +197,16 @@ class JobQueue:
     async def _watch_waiting_jobs(self) -> None:
         while True:
             await asyncio.gather(*(_logged(self._retry(record)) for record in self._waiting()))
-            await asyncio.sleep(_RETRY_SECONDS)
+            await asyncio.sleep(1)
 
     async def _retry(self, record: JobRecord) -> None:
         """With the token that was kept, if it is still good and TestBench is there."""
+        pause, until = self._pauses.get(record.id, (0, 0))
+        if time.monotonic() < until:
+            return
+        overdue = pause and time.time() - record.created > WAITING_HOURS * 3600
+        pause = min(pause + 1, _LONGEST_PAUSE)
+        self._pauses[record.id] = pause, time.monotonic() + pause
         caller, reason = None, _NEEDS_TOKEN
         if token := self.place.ledger.token(record.id):
             try:
@@ -207,10 +216,10 @@ class JobQueue:
         async with self._tidying_for(record.user_key):
             if record not in self._waiting():
                 return
-            if caller:
+            if overdue:
+                self._end(record.id, JobState.FAILED, f"Given up after {WAITING_HOURS} hours.")
+            elif caller:
                 await self._resume(record, caller)
-            elif time.time() - record.created > WAITING_HOURS * 3600:
-                self._end(record.id, JobState.FAILED, f"Given up after {WAITING_HOURS} h. {reason}")
             elif (known := self.place.ledger.job(record.id)) and known.reason != reason:
                 self._wait(record.id, reason, token)
 
@@ -260,21 +269,3 @@ async def _logged(work: Coroutine[Any, Any, None]) -> None:
         await work
     except Exception:
         log.exception("A waiting job could not be looked after.")
-
-
-class _Log:
-    def __init__(self, job: str) -> None:
-        self._job = job
-
-    def began(self, run: str, total: int) -> None: ...
-
-    def started(self, case: Case, repeat: int) -> None: ...
-
-    def finished(self, trial: TrialRecord) -> None:
-        if trial.status is not Status.BLOCKED:
-            level = logging.INFO if trial.status and trial.status.conclusive else logging.ERROR
-            reason = " ".join(trial.reason.split())[:300] if level == logging.ERROR else ""
-            log.log(level, "Job %s: %s %s %s", self._job, trial.case.id, trial.status, reason)
-
-    def notice(self, text: str) -> None:
-        log.warning("Job %s: %s", self._job, text)

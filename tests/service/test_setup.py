@@ -1,0 +1,129 @@
+"""The configuration, TLS, and the scaffold."""
+
+import datetime
+import ipaddress
+import re
+import socket
+import ssl
+from types import SimpleNamespace
+
+import pytest
+import requests
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from roadtest.core.errors import ConfigError
+from roadtest.service.api.agents import dedicated_routes
+from roadtest.service.callers import TokenRedactor
+from roadtest.service.config import load_config
+from roadtest.service.roster import Roster
+from roadtest.testbench.richtext import visible_text
+from roadtest.testbench.standin import StandIn
+from tests.support.service import agent_table, serving
+
+TABLE = "[testbench-ai-service]\n"
+REVIEWER = "roadtest.service.agents.reviewer.TestCaseSetReviewer"
+OURS = agent_table("a", REVIEWER, "test_case_set_reviewer/prompt.yaml")
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("port = 1", "has no table [testbench-ai-service]"),
+        (TABLE + "port = ", "not valid TOML"),
+        (TABLE + 'port = "many"', "port: Input should be a valid integer"),
+        (TABLE + 'tb_server_url = "https://host/api/"', "with its port and path"),
+        (TABLE + 'prompts_dir = "nowhere"', "prompts_dir names nowhere"),
+        (TABLE + 'ssl_key = "config.toml"', "need ssl_cert"),
+        (TABLE + 'logging.file.log_level = "LOUD"', "use DEBUG"),
+        (TABLE + 'projects.P.llm_config.provider = "azure_openai"', 'projects."P".llm_config]'),
+        (TABLE + 'llm_config = { provider = "custom", class_path = "no.Such" }', "no.Such cannot"),
+        (TABLE + "agents.a.enabled = true", "agents.a.class_path: Field required"),
+        (agent_table("a", REVIEWER), "no prompt file prompt.yaml"),
+        (OURS + 'prompt.variant = "Quik Review"', "did you mean 'Quick Review'"),
+        (OURS.replace('"/a"', '"a"'), "endpoint_path"),
+        (OURS.replace('"/a"', '"/jobs"'), "/jobs is taken"),
+        (OURS + OURS.replace("agents.a]", "agents.b]"), "/a is taken"),
+    ],
+)
+def test_a_bad_configuration_says_what_and_where(tmp_path, text, said):
+    (path := tmp_path / "config.toml").write_text(text)
+    with pytest.raises(ConfigError, match=re.escape(said)):
+        dedicated_routes(Roster(load_config(path, {})))
+
+
+def test_an_existing_configuration_from_windows_loads(tmp_path):
+    from roadtest import compat
+
+    compat.install()
+    theirs = "testbench_ai_service.agents.defect_explainer.agent.DefectExplainer"
+    text = (
+        TABLE + 'port = 1\nhost = "h"\n' + agent_table("e", theirs, "defect_explainer/prompt.yaml")
+    )
+    text += "prompt.vars.validate_output = true"
+    (path := tmp_path / "config.toml").write_bytes(text.replace("\n", "\r\n").encode("utf-16"))
+    roster = Roster(config := load_config(path, {"port": 2, "host": None}))
+    assert (config.port, config.host, config.language, list(roster.entries)) == (
+        2,
+        "h",
+        "de",
+        ["e"],
+    )
+    prompt, file = roster.prompt(roster.entry("e"), None, config.language)
+    assert file.values(None, prompt.vars) == {"validate_output": True}
+
+
+def test_a_token_is_forgotten_with_its_last_use():
+    redactor = TokenRedactor()
+    with redactor.hiding("Bearer abcdefghij"):
+        with redactor.hiding("abcdefghij"):
+            pass
+        assert redactor.data(["x abcdefghij"]) == ["x {TOKEN}"]
+    assert not redactor.found_in(b"abcdefghij")
+
+
+def certificate(path):
+    """Self-signed, so that it serves as its own authority."""
+    key = ec.generate_private_key(ec.SECP256R1())
+    name = x509.Name.from_rfc4514_string(f"CN={path.stem}")
+    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(1)
+    loopback = x509.SubjectAlternativeName([x509.IPAddress(ipaddress.ip_address("127.0.0.1"))])
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+    pem = serialization.Encoding.PEM
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    signed = builder.add_extension(loopback, False).sign(key, hashes.SHA256())
+    path.write_bytes(signed.public_bytes(pem) + secret)
+    return str(path)
+
+
+def test_the_scaffold_runs_without_a_key_over_tls_on_both_sides(project, monkeypatch):
+    monkeypatch.delenv("REQUESTS_CA_BUNDLE", raising=False)
+    assert "roadtest serve --stand-in" in project.roadtest("init", "service").output
+    ours, theirs, callers = (
+        certificate(project.root / f"{n}.pem") for n in ("ours", "tb", "caller")
+    )
+    keys = 'ssl_cert = "ours.pem"\nssl_ca_cert = "caller.pem"\ntb_ssl_ca_bundle = "tb.pem"\n'
+    config = project.root / "config.toml"
+    config.write_text(config.read_text().replace(TABLE, TABLE + keys))
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    tls.load_cert_chain(theirs)
+    with StandIn(tls=tls) as tb, serving(project, tb) as service:
+        service.session.verify = ours
+        with pytest.raises(requests.ConnectionError):
+            service.get("/health")
+        service.session.cert = callers
+        assert service.run("/gaps")["state"] == "finished"
+    lines = visible_text(tb.project.files["RT-TC-2"]["spec"]["reviewComment"]).splitlines()
+    assert lines[1:] == ["It has no description.", "Should this also cover a locked account?"]
+
+
+def test_it_starts_while_testbench_is_down(project):
+    with socket.socket() as reserved:  # bound and not listening, so connections are refused
+        reserved.bind(("127.0.0.1", 0))
+        accounts = SimpleNamespace(session=lambda login: "some-long-token")
+        url = f"http://127.0.0.1:{reserved.getsockname()[1]}/api/"
+        with serving(project, SimpleNamespace(url=url, accounts=accounts)) as service:
+            assert service.get("/health").json()["status"] == "ok"
+            reply = service.trigger()
+    assert (reply.status_code, f"Cannot reach TestBench at {url}" in reply.text) == (502, True)
