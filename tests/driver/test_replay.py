@@ -5,6 +5,7 @@ import json
 import pytest
 import yaml
 
+from benchmarks import embedded_steps
 from roadtest.driver import Driver, Limits
 from roadtest.tools.base import ToolResult
 from roadtest.tools.toolbox import Action, Toolbox
@@ -230,8 +231,8 @@ def test_a_goal_gives_its_answer_actions_and_screenshots(browsing, model, site, 
 @pytest.mark.models
 @pytest.mark.timeout(1800)
 def test_the_embedded_model_does_a_step_that_is_not_plain(run, replay):
-    page = f"""<button onclick="say('Signed out')">Sign out</button><button>Help</button>{SAY}"""
-    step = ("Log out of the account", '"Signed out"')
+    page, words, proof = embedded_steps.STEPS[0]
+    page, step = page + SAY, (words, f'"{proof}"')
     options = {"replay": replay, "limits": Limits(turns=5, seconds=1500)}
     first = run(page, step, model="local:", **options)
     assert (first.status, first.ways) == ("PASSED", ["model"]), first.verdict.reason

@@ -58,7 +58,7 @@ class Actor:
         # A goal may lead to any site, which must not be able to talk the model out of a secret.
         secrets = [name for name in known if task.kind == "step" or name in task.text]
         actions = ModelActions(self.recording, self.model.sees_images, secrets, self.after_action)
-        taken = 0
+        hide, taken = screen.trial.run.redactor.text, 0
 
         async def refresh(messages: list[Message]) -> list[Message]:
             nonlocal taken
@@ -72,7 +72,8 @@ class Actor:
             page = page_for_model(actions.shown, screen.vanished)
             if len(messages) == 2:
                 return [messages[0], Message("user", f"{page}\n\n{messages[1].text}", images)]
-            return [*messages, Message("user", page, images)]
+            turn = render(_PROMPTS / "turn.txt", page=page, task=shorten(hide(task.text), 200))
+            return [*messages, Message("user", turn, images)]
 
         request = Request(self._opening(task, secrets), require_tool=True)
         try:

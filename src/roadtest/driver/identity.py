@@ -1,6 +1,7 @@
 """What makes a recorded target the same control on a later day: role, name and surroundings."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from roadtest.devices.base import Element, Snapshot
@@ -31,13 +32,18 @@ class Identity:
         return found[place - 1] if len(found) == count and 0 < place <= count else None
 
     def _all(self, snapshot: Snapshot) -> list[Element]:
+        # A control that stands in no row or card has the whole screen beside it.
+        everywhere = [element.name for element in snapshot.elements]
         return [
             element
             for element in snapshot.elements
             if element.role == self.role and "behind" not in element.states
             if _fits(label(element), self.name)
             and (not self.section or _fits(element.group, self.section))
-            and all(any(_fits(text, anchor) for text in element.context) for anchor in self.beside)
+            and all(
+                any(_fits(text, anchor) for text in _around(element, everywhere))
+                for anchor in self.beside
+            )
         ]
 
 
@@ -80,6 +86,10 @@ def _loosened(text: str, step: str) -> str:
     ):
         return text
     return without_numbers(text)
+
+
+def _around(element: Element, everywhere: list[str]) -> Sequence[str]:
+    return element.context if element.context or "listed" in element.states else everywhere
 
 
 def _fits(text: str, recorded: str) -> bool:

@@ -93,9 +93,8 @@ def _heading(snapshot: Snapshot) -> list[str]:
     address = urlsplit(snapshot.url)
     # Without the port, which would make each run's request differ from its recording.
     place = snapshot.url.replace(address.netloc, address.hostname or "", 1)
-    lines = [f"Page: {shorten(snapshot.title, 100)} ({shorten(place, 200)})"] if place else []
-    if snapshot.title and not place:
-        lines.append(f"Window: {shorten(snapshot.title, 100)}")
+    where = f"{shorten(snapshot.title, 100)} {shorten(place, 200)}".strip()
+    lines = [f"{'Page' if place else 'Window'}: {where}"] if where else []
     if snapshot.dialog:
         lines.append("A dialog is open.")
     if snapshot.tabs:

@@ -47,7 +47,7 @@ class Acting:
             return await self._page.mouse.click(*self._action.point, **options)
         target = await self._aim(self._action.target)
         try:
-            return await target.click(**options)
+            return await target.click(force=self._place(self._action.target).sealed, **options)
         except Late as error:
             if "click action done" in error.message:  # only the next page is slow
                 return None
@@ -60,7 +60,8 @@ class Acting:
         if self._action.point:
             await self._page.mouse.move(*self._action.point)
         else:
-            await (await self._aim(self._action.target)).hover()
+            target = await self._aim(self._action.target)
+            await target.hover(force=self._place(self._action.target).sealed)
 
     async def _type(self) -> None:
         text, keyboard = self._text, self._page.keyboard

@@ -1,6 +1,7 @@
 """From the frames of a page to one snapshot."""
 
 import asyncio
+import json
 from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -25,6 +26,8 @@ class Place:
     document: str
     id: str
     wants_keys: bool
+    sealed: bool
+    """It is in a closed shadow root, where Playwright cannot check what a click would hit."""
 
 
 @dataclass
@@ -53,7 +56,7 @@ class Reading:
                 await self._add_child(frame, row[0], element)
             else:
                 self.elements.append(element)
-                self.places[element.ref] = Place(frame, data["document"], row[0], row[-1])
+                self.places[element.ref] = Place(frame, data["document"], row[0], *row[-1])
 
     async def _add_child(self, parent: Frame, id_: str, holder: Element) -> None:
         for child in parent.child_frames:
@@ -84,8 +87,6 @@ def _parsed(text: str) -> Any:
     try:
         return jsonio.loads(text)
     except ValueError:  # half a surrogate pair
-        import json
-
         return jsonio.loads(jsonio.dumps(json.loads(text)))
 
 

@@ -8,6 +8,11 @@ function wantsKeys(el) {
     /^(text|search|textarea|tel|url|password)$/.test(el.type);
 }
 
+function isSealed(el) {
+  const root = el.getRootNode();
+  return !!root.host && (root.mode === "closed" || isSealed(root.host));
+}
+
 function topmostAt(el) {
   const box = [...el.getClientRects()].find((rect) => rect.width && rect.height);
   if (!box) return null;

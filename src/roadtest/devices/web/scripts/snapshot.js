@@ -37,7 +37,7 @@ function snapshot() {
     if (e.home && !contexts.has(e.home)) contexts.set(e.home, [contexts.size, textsIn(e.home, reading)]);
     const box = [e.box.x, e.box.y, e.box.width, e.box.height].map(Math.round);
     return [id, e.role, e.name, e.value || "", e.states, e.aliases, e.home ? contexts.get(e.home)[0] : -1,
-      e.at.group, e.options || [], e.address || "", box, wantsKeys(e.el)];
+      e.at.group, e.options || [], e.address || "", box, [wantsKeys(e.el), isSealed(e.el)]];
   });
   return stringify({
     document: documentId,
