@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.bench import files_holding, results, run_folder
-from tests.support.fake_model import KEY, text_of
+from tests.support.fake_model import KEY, refusal, text_of
 
 VENV = Path.home() / ".cache/roadtest-tests/browser-use"
 
@@ -23,10 +23,11 @@ def reply(body):
     return json.dumps({"memory": "On my way.", "action": [action]})
 
 
-@pytest.mark.slow
-@pytest.mark.timeout(1200)
-def test_browser_use_finishes_a_task(project, model):
-    model.reply = reply
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
+
+
+@pytest.fixture(autouse=True)
+def _configured(project):
     project.write(
         "configs/agent_registry.yaml",
         f"browser-use: {{venv: {VENV}, install_targets: [browser-use]}}",
@@ -47,6 +48,18 @@ def test_browser_use_finishes_a_task(project, model):
         """,
     )
     project.write("roadtest.toml", "[prices]\ngemini-by-name-only = { input = 10, output = 100 }")
+
+
+def test_a_providers_refusal_is_not_held_against_browser_use(project, model):
+    model.reply = lambda body: refusal(403, "no access")
+    flags = "--agent browser-use --data MiniWoB++ --task-ids click-test"
+    result = project.run(*flags.split(), command="bench run", timeout=1100)
+    assert result.statuses == {"click-test": "BROKEN"}, result.output
+    assert "no access" in results(project)["click-test"]["error"]
+
+
+def test_browser_use_finishes_a_task(project, model):
+    model.reply = reply
     flags = "--agent browser-use --data MiniWoB++ --task-ids click-test --repeat 2"
 
     result = project.run(*flags.split(), command="bench run-eval", timeout=1100)

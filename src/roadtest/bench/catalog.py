@@ -66,8 +66,8 @@ def known_agents(root: Path, config: ProjectConfig) -> dict[str, AgentEntry]:
             agents[known or name] = AgentEntry(known or name, origin, **where)
 
     add(BUILT_IN, "built in")
-    for name, path in ADAPTERS.items():
-        add(name, "adapter", class_path=path)
+    for name, adapter in ADAPTERS.items():
+        add(name, "adapter", class_path=adapter)
     for point in entry_points(group=ENTRY_POINTS):
         add(point.name, "entry point", class_path=point.value)
     for path in agent_files(root):
@@ -78,8 +78,8 @@ def known_agents(root: Path, config: ProjectConfig) -> dict[str, AgentEntry]:
     for name in config.table("agents"):
         table = config.table("agents", name)
         keys = {**config.table("agents", name, "defaults"), **table}
-        if path := keys.get("class_path"):
-            add(name, str(path), class_path=str(path))
+        if class_path := keys.get("class_path"):
+            add(name, str(class_path), class_path=str(class_path))
         elif (base := spelling(agents, str(keys.get("adapter")))) is not None:
             agents[name] = replace(agents[base], name=name, origin=f"config.yaml, as {base}")
         elif keys.get("command") and not spelling(agents, name):

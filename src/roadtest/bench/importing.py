@@ -167,7 +167,12 @@ class _Import:
         for file in sorted(files, key=lambda file: file.stat().st_mtime, reverse=True):
             name = file.name if file.parent.name == EVALUATIONS else f"../{file.name}"
             labels = {}
-            for line, text in enumerate(read_text(file, _FILE_BYTES).split("\n"), 1):
+            try:
+                lines = read_text(file, _FILE_BYTES).split("\n")
+            except ConfigError as error:
+                self._problems.append(str(error))
+                continue
+            for line, text in enumerate(lines, 1):
                 try:
                     if text.strip() and (found := _label(_lenient(text), name)):
                         labels[found[0]] = found[1]

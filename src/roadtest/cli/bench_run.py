@@ -100,6 +100,7 @@ def run_eval(judge: str | None, skip_eval: bool, **flags: Any) -> None:
 
 
 def _execute(flags: dict[str, Any], judging: dict[str, Any] | None) -> int:
+    from roadtest.bench.config import hide_keys
     from roadtest.bench.panel import Panel
     from roadtest.bench.planning import Choice, plan
     from roadtest.bench.running import BenchRun, outline
@@ -119,6 +120,7 @@ def _execute(flags: dict[str, Any], judging: dict[str, Any] | None) -> int:
     settings = _for_agent(settings, planned.data.name, setup.agent.name)
     if settings.mode == "replay":  # only now is it known whose recording names the model
         setup = resolve(settings)
+    hide_keys(setup.config, redactor)
     if flags["dry_run"]:
         click.echo(outline(settings, setup, planned, flags["timestamp"]))
         return 0

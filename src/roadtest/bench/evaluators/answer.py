@@ -15,7 +15,7 @@ def true_answers(reference: dict[str, Any]) -> list[str]:
     """A list in the row holds answers of which any is right."""
     if "encrypted_answer" in reference:
         return [decrypted(reference, "encrypted_answer")]
-    given = next((reference[key] for key in KEYS if reference.get(key) not in (None, "")), [])
+    given: Any = next((reference[key] for key in KEYS if reference.get(key) not in (None, "")), [])
     return [text for each in (given if isinstance(given, list) else [given]) if (text := str(each))]
 
 

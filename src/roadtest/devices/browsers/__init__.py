@@ -3,6 +3,7 @@
 import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import cast
 
 from roadtest.core.config import did_you_mean
 from roadtest.core.context import RunContext
@@ -29,7 +30,6 @@ PROVIDERS = {
 
 def provider(browser_id: str, config: BrowserConfig) -> Provider:
     """`browser_provider` in the config names a project's own, as `module:function`."""
-    found: Provider
     if path := config.get("browser_provider"):
         try:
             found = import_object(path)
@@ -42,7 +42,7 @@ def provider(browser_id: str, config: BrowserConfig) -> Provider:
             f"Unknown browser '{browser_id}'{did_you_mean(name, list(PROVIDERS))}. Use one of "
             f"{', '.join(PROVIDERS)}, or a CDP address, or set browser_provider in config.yaml."
         )
-    return found
+    return cast(Provider, found)
 
 
 @asynccontextmanager

@@ -4,6 +4,7 @@ import dataclasses
 import importlib
 import logging
 import os
+import re
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,10 @@ _CHAT_CLASSES = {
     "gemini": "ChatGoogle",
     "browser_use": "ChatBrowserUse",
 }
+# browser-use keeps only an error's text.
+_PROVIDERS_FAULT = re.compile(
+    r"Error code: \d|Connection error|timed out|rate limit|overloaded|api.?key|quota", re.IGNORECASE
+)
 _NOT_FOR_THE_MODEL = ("model", "api_key", "base_url", "timeout")
 _DEFAULTS = {"flash_mode": True, "use_vision": False, "use_judge": False}
 _OPTIONS = (*_DEFAULTS, "llm_timeout", "step_timeout", "max_failures", "max_actions_per_step")
@@ -72,14 +77,13 @@ class BrowserUse(SDKAgent):
                     log.warning("browser-use did not let go of the browser: %s", error)
         if history.is_done():
             return task.finish(history.final_result(), success=history.is_successful())
-        errors = [error for error in history.errors() if error]
-        if not task.usage.entry_count:
-            raise EnvironmentFailure(
-                f"browser-use got no reply from its model. {errors[-1:] or ''}"
-            )
+        failed = [step for step in history.history if any(each.error for each in step.result)]
+        last = next(each.error for each in failed[-1].result if each.error) if failed else ""
+        if failed and not failed[-1].model_output and _PROVIDERS_FAULT.search(last):
+            raise EnvironmentFailure(f"browser-use got no reply from its model: {last}")
         if agent.state.n_steps > task.max_steps:
             return task.stop("max_steps")
-        return task.stop("error", errors[-1] if errors else "browser-use stopped without a reason.")
+        return task.stop("error", last or "browser-use stopped without a reason.")
 
     def _chat_model(self, config: Config) -> Any:
         """Only the class of the configured route is imported, whatever the model is called."""

@@ -49,7 +49,9 @@ class Command(Program):
         )
         output = "".join(ended.lines).strip()
         objects = json_objects([output, *reversed(ended.lines)])
-        report = next((each for each in objects if each.keys() & _KEYS), {"answer": output})
+        report: dict[str, Any] = next(
+            (each for each in objects if each.keys() & _KEYS), {"answer": output}
+        )
         _note(task, report)
         if report.get("error") and not ended.timed_out:
             return task.stop("error", str(report["error"]), report.get("answer"))
