@@ -51,6 +51,7 @@ class Service:
         self.url = found[1]
         self.session = requests.Session()
         self.session.trust_env = False
+        self.session.headers["Connection"] = "close"  # or a slow test meets the keep-alive limit
 
     @property
     def output(self):

@@ -5,6 +5,7 @@ import importlib.util
 import json
 from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -84,7 +85,7 @@ def command(
         async def main() -> None:
             async with application(settings) as url:
                 config = service_config(config_file, given, flags, url)
-                await serve(settings, config, lambda *ready: _announce(*ready, testbench))
+                await serve(settings, config, partial(_announce, testbench))
 
         asyncio.run(main())
 
@@ -147,7 +148,7 @@ def _stand_in(data: Path | None) -> "StandIn":
     return StandIn([sample_project(data) if data.suffix in (".yaml", ".yml") else project_in(data)])
 
 
-def _announce(url: str, roster: "Roster", testbench: "StandIn | None") -> None:
+def _announce(testbench: "StandIn | None", url: str, roster: "Roster") -> None:
     entries = [entry for entry in roster.entries.values() if entry.config.enabled]
     width = max((len(entry.config.endpoint_path) for entry in entries), default=0)
     lines = [

@@ -96,7 +96,7 @@ class TestCaseSetExecutor(ImportingAgent):
 
 def _is_due(case: Json) -> bool:
     execution = case.get("exec") or {"status": "NotPlanned"}
-    return execution["status"] != "NotPlanned" and execution["execStatus"] != "Blocked"
+    return bool(execution["status"] != "NotPlanned" and execution["execStatus"] != "Blocked")
 
 
 async def _prepare_model(job: "Job", trial: TrialContext, files: SetFiles) -> str:
@@ -119,7 +119,7 @@ async def _run_case(
     settings = trial.run.settings
     ui = validated(_Browsing, settings.ui, "roadtest.toml, [ui]")
     browser = ui.model_dump(include={"browser", "headless", "locale", "ignore_https_errors"})
-    limits = Limits(ui.wait, ui.step_turns, ui.step_timeout)
+    limits = Limits(wait=ui.wait, turns=ui.step_turns, seconds=ui.step_timeout)
     name = file_of(f"{context.project_key}-{uid}")
     replay = (
         (settings.root / ui.replays / "testbench" / name).with_suffix(".yaml")
