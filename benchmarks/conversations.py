@@ -28,18 +28,18 @@ name = "buyer_{0}"
 def run(session):
     user = SimAgent(session, persona="Buyer number {0}, who asks about a house")
     agent = TargetContext(session, "realtor")
-    run_conversation(user, agent, max_turns=4)
+    run_conversation(user, agent, max_turns={1})
     agent.assert_message_contains("price guide")
     agent.assess_true("The agent talked about a price guide")
 """
 
 
-def write_project(folder: Path) -> None:
+def write_project(folder: Path, turns: int = 4) -> None:
     (folder / "tests").mkdir()
     settings = '[targets.realtor]\nmodel = "default"\nsystem = "You are an estate agent."\n'
     (folder / "roadtest.toml").write_text(settings)
     for number in range(CONVERSATIONS):
-        (folder / f"tests/test_buyer_{number}.py").write_text(_TEST.format(number))
+        (folder / f"tests/test_buyer_{number}.py").write_text(_TEST.format(number, turns))
 
 
 def roadtest_command(provider: str = "openai-compatible") -> list[str]:
@@ -56,17 +56,16 @@ def environment(model: LoopbackModel) -> dict[str, str]:
 
 def measure(peers: bool = True) -> list[Figure]:
     commands: dict[str, Sequence[str | Path]] = {
-        FLOOR: [sys.executable, _CONTESTANTS / "bare_aiohttp.py"],
+        FLOOR: [sys.executable, _CONTESTANTS / "bare_aiohttp.py", str(CONVERSATIONS)],
         OURS: roadtest_command(),
         OURS_HOSTED: roadtest_command("openai"),
     }
     for title, name in PEERS.items() if peers else ():
         script = _CONTESTANTS / f"with_{name.replace('-', '_')}.py"
-        commands[title] = [peer_bin(name) / "python", script]
+        commands[title] = [peer_bin(name) / "python", script, str(CONVERSATIONS)]
     with tempfile.TemporaryDirectory() as folder:
         write_project(Path(folder))
-        instant = _race(commands, Path(folder), latency=0.0, rounds=7)
-        delayed = _race(commands, Path(folder), latency=0.2, rounds=3)
+        costs = _race(commands, Path(folder), latency=0.2, rounds=5)
 
     def figures(work: str, unit: str, values: dict[str, float], target: str) -> list[Figure]:
         return [
@@ -74,13 +73,11 @@ def measure(peers: bool = True) -> list[Figure]:
             for name, value in values.items()
         ]
 
-    per_call = {name: 1000 * cost.cpu / (CONVERSATIONS * CALLS) for name, cost in instant.items()}
+    per_call = {name: 1000 * cost.cpu / (CONVERSATIONS * CALLS) for name, cost in costs.items()}
     return [
         *figures("CPU per model call", "ms", per_call, "3×"),
-        *figures(
-            "Wall time at 200 ms latency", "s", {n: c.wall for n, c in delayed.items()}, "1.1×"
-        ),
-        *figures("Peak memory", "MB", {n: c.megabytes for n, c in instant.items()}, "120 MB"),
+        *figures("Wall time at 200 ms latency", "s", {n: c.wall for n, c in costs.items()}, "1.1×"),
+        *figures("Peak memory", "MB", {n: c.megabytes for n, c in costs.items()}, "120 MB"),
     ]
 
 

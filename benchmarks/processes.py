@@ -16,7 +16,7 @@ PEERS = {
     "pydantic-evals": ["pydantic-evals==2.82.0", "pydantic-ai-slim[openai]==2.82.0"],
     "inspect-ai": ["inspect-ai==0.3.298", "openai"],
     "scenario": ["langwatch-scenario==1.6.0"],
-    "deepeval": ["deepeval"],
+    "deepeval": ["deepeval==4.3.1"],
 }
 
 NO_TELEMETRY = {

@@ -1,4 +1,4 @@
-"""20,000 trials against 2,000: the same conversations, repeated, with every report written."""
+"""20,000 trials against 2,000: 200 short conversations, repeated, with every report written."""
 
 import tempfile
 from pathlib import Path
@@ -24,7 +24,7 @@ def measure() -> list[Figure]:
 def _run(trials: int) -> Cost:
     flags = ["--repeat", str(trials // CONVERSATIONS), "--json", "a.json", "--junit", "a.xml"]
     with tempfile.TemporaryDirectory() as folder, loopback_model(0.0) as model:
-        write_project(Path(folder))
+        write_project(Path(folder), turns=1)
         return measured([*roadtest_command(), *flags], Path(folder), environment(model))
 
 

@@ -2,8 +2,11 @@
 
 import asyncio
 import os
+import sys
 
 import aiohttp
+
+COUNT = int(sys.argv[1])
 
 URL = f"{os.environ['OPENAI_BASE_URL']}/chat/completions"
 
@@ -19,7 +22,7 @@ async def conversation(http: aiohttp.ClientSession, slots: asyncio.Semaphore, nu
 async def main() -> None:
     slots = asyncio.Semaphore(64)
     async with aiohttp.ClientSession() as http:
-        await asyncio.gather(*(conversation(http, slots, number) for number in range(200)))
+        await asyncio.gather(*(conversation(http, slots, number) for number in range(COUNT)))
 
 
 asyncio.run(main())

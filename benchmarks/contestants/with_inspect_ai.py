@@ -1,8 +1,12 @@
+import sys
+
 import inspect_ai
 from inspect_ai.dataset import Sample
 from inspect_ai.model import ChatMessageAssistant, ChatMessageUser, get_model
 from inspect_ai.scorer import model_graded_qa
 from inspect_ai.solver import Generate, Solver, TaskState, solver
+
+COUNT = int(sys.argv[1])
 
 
 @solver
@@ -24,7 +28,7 @@ def conversation() -> Solver:
 
 samples = [
     Sample(f"Buyer number {n}, who asks about a house", target="It is about a price guide")
-    for n in range(200)
+    for n in range(COUNT)
 ]
 (log,) = inspect_ai.eval(
     inspect_ai.Task(samples, solver=conversation(), scorer=model_graded_qa()),

@@ -1,7 +1,11 @@
+import sys
+
 from pydantic_ai import Agent
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_evals import Case, Dataset
 from pydantic_evals.evaluators import Contains, LLMJudge
+
+COUNT = int(sys.argv[1])
 
 model = OpenAIChatModel("gpt-4o-mini")
 user, realtor = Agent(model), Agent(model, instructions="You are an estate agent.")
@@ -19,7 +23,7 @@ async def conversation(persona: str) -> str:
 
 report = Dataset(
     name="buyers",
-    cases=[Case(inputs=f"Buyer number {n}, who asks about a house") for n in range(200)],
+    cases=[Case(inputs=f"Buyer number {n}, who asks about a house") for n in range(COUNT)],
     evaluators=[Contains("price guide"), LLMJudge("It is about a price guide", model=model)],
 ).evaluate_sync(conversation, max_concurrency=64, progress=False)
-assert len(report.cases) == 200 and not any(case.evaluator_failures for case in report.cases)
+assert len(report.cases) == COUNT and not any(case.evaluator_failures for case in report.cases)

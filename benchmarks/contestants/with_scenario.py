@@ -1,7 +1,10 @@
 import asyncio
+import sys
 
 import litellm
 import scenario
+
+COUNT = int(sys.argv[1])
 
 MODEL = "openai/gpt-4o-mini"
 
@@ -30,7 +33,7 @@ async def conversation(slots: asyncio.Semaphore, number: int) -> None:
 
 async def main() -> None:
     slots = asyncio.Semaphore(64)
-    await asyncio.gather(*(conversation(slots, number) for number in range(200)))
+    await asyncio.gather(*(conversation(slots, number) for number in range(COUNT)))
 
 
 asyncio.run(main())

@@ -62,6 +62,9 @@ def test_binary_and_huge_files_are_refused(tmp_path):
     (path := tmp_path / "file").write_bytes(b"\x89PNG\r\n\x1a\n\0\0\0\0\0\0\0\0\x81")
     with pytest.raises(ConfigError, match="not a text file"):
         read_text(path)
+    path.write_bytes(b"one stray\0 byte!")
+    with pytest.raises(ConfigError, match="not a text file"):
+        read_text(path)
     os.truncate(path, limits.FILE_BYTES + 1)
     with pytest.raises(ConfigError, match="limit of 20 MB"):
         read_text(path)

@@ -8,7 +8,7 @@ from roadtest.core.files import read_text, write_file
 
 _JOBS = ("chat", "ui", "bench", "service")
 _NEXT_STEPS = "NEXT.txt"
-_IGNORED = (".env", ".roadtest/", "results/", "agent_workspace/", "__pycache__/")
+_IGNORED = (".env", ".roadtest/", "results/", "agent_workspace/", "*.log", "__pycache__/")
 
 
 @click.command("init")

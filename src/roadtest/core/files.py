@@ -42,7 +42,7 @@ def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
 
 def decode(data: bytes) -> str:
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if encoding is None and b"\0" in (head := data[:2048]):
+    if encoding is None and (head := data[:2048]).count(0) > len(head) / 5:
         encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
     try:
         text = data.decode(encoding or "utf-8")

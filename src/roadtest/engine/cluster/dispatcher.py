@@ -40,7 +40,7 @@ async def open_cluster(run: RunContext) -> AsyncIterator["Dispatcher"]:
     async with AsyncExitStack() as stack:
         client = await _connect(run.settings.cluster or "", stack)
         dispatcher = Dispatcher(run, client)
-        await client.subscribe_topic(dispatcher.session, dispatcher.heard)
+        client.subscribe_topic(dispatcher.session, dispatcher.heard)
         stack.push_async_callback(dispatcher.close)
         yield dispatcher
 
