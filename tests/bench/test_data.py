@@ -74,6 +74,7 @@ def test_the_samples(project, name, position, task_id, urls, withheld):
         ("t.json", json.dumps(ROWS, indent=2).encode()),
         ("t.json", json.dumps({"name": "x", "tasks": ROWS}).encode()),
         ("t.csv", CSV.encode("utf-8-sig")),
+        ("t.csv", f"Our tasks; spring\n\n{CSV}".encode()),
         ("t.CSV", (CSV.replace("\n", "\r\n") + ",,,\r\n").encode("cp1252")),
         (
             "t.csv",

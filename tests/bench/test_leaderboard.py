@@ -38,7 +38,7 @@ def bubench_run(project, agent, model, labels, cost=0.5, timestamp="20260101_120
 
 def test_bubenchs_folders_are_ranked_on_one_page(project):
     bubench_run(project, "cheap", "vendor/small", "yyn-", cost=0.02)
-    bubench_run(project, "dear", "big", "yyyn")
+    bubench_run(project, "dear", "big", "yyy?")
     bubench_run(project, "smoke", "big", "y", cost=0)
     project.roadtest("bench", "leaderboard")
 
@@ -64,7 +64,7 @@ def test_bubenchs_folders_are_ranked_on_one_page(project):
         assert page.locator(".actions li").first.inner_text() == HOSTILE
         page.wait_for_function("() => document.querySelector('.film img').naturalWidth === 64")
         assert page.locator("img[src=x]").count() == 0
-        assert "line 5 is no verdict" in page.locator(".notice").first.inner_text()
+        assert "line 4 is no verdict" in page.locator(".notice").first.inner_text()
 
 
 def test_imported_results_are_judged_with_the_data_sets_rows(project, model):

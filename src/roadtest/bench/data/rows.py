@@ -8,12 +8,16 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from roadtest.bench.data.tasks import TEXT_KEYS
 from roadtest.core import limits
 from roadtest.core.errors import ConfigError
 from roadtest.core.files import read_text
 
 SUFFIXES = (".jsonl", ".json", ".csv", ".tsv")
 _FILE_BYTES = 200 * limits.MB
+_HEADER = re.compile(
+    rf'(^|[,;\t])[ "]*({"|".join(TEXT_KEYS).replace("_", "[ _-]")})[ "]*($|[,;\t])', re.IGNORECASE
+)
 
 Row = tuple[str, dict[str, Any]]
 
@@ -68,11 +72,11 @@ def _numbered(text: str, values: Iterator[tuple[int, Any]]) -> Iterator[tuple[in
 
 def _table(text: str, name: str) -> Iterator[tuple[int, Any]]:
     lines = text.split("\n")
-    hint = re.fullmatch(r"sep=(.)", lines[0].strip('"'))  # as Excel writes it
-    first = next((line for line in lines[bool(hint) :] if line.strip()), "")
-    delimiter = hint[1] if hint else max(",;\t", key=first.count)
+    # Spreadsheets put titles, and Excel its `sep=;`, above the header.
+    above = next((n for n, line in enumerate(lines[:20]) if _HEADER.search(line)), 0)
+    delimiter = max(",;\t", key=lines[above].count)
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
-    stream = io.StringIO(text.partition(hint[0])[2].lstrip('"') if hint else text)
+    stream = io.StringIO("\n" * above + "\n".join(lines[above:]))
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=True, strict=True)
     header: list[str] = []
     line = 1

@@ -10,13 +10,13 @@ from typing import Any
 
 from roadtest.bench.worker.wording import prompt_text, with_site
 
-_TEXT = ("confirmed_task", "task", "query", "title", "ques", "task_text", "question")
+TEXT_KEYS = ("confirmed_task", "task", "query", "title", "ques", "task_text", "question")
 _URL = ("website", "url", "target_website", "web", "start_url")
 _ID = ("task_id", "annotation_id", "id")
 # Anything else may give the answer away, whatever it is called, so it is withheld.
 _DESCRIPTIVE = frozenset(
     {
-        *_TEXT, *_URL, *_ID, "web_name", "domain", "categories", "category", "tags", "level",
+        *TEXT_KEYS, *_URL, *_ID, "web_name", "domain", "categories", "category", "tags", "level",
         "difficulty", "language", "website_region", "task_type", "reasoning_type", "inputs",
         "login_required", "login_type", "risk_control", "risk_control_types", "robustness_tags",
     }
@@ -44,7 +44,7 @@ def task_from(
         row = {"encrypted_question": row["problem"], "encrypted_answer": row.get("answer"), **row}
         row = {key: value for key, value in row.items() if key not in ("problem", "answer")}
     sealed = "encrypted_question" in row
-    text = decrypted(row, "encrypted_question") if sealed else _first(row, _TEXT)
+    text = decrypted(row, "encrypted_question") if sealed else _first(row, TEXT_KEYS)
     if not isinstance(text, str) or not text.strip():
         raise ValueError("it has no task. Give its text in the field `task`")
     task_id = _first(row, _ID)

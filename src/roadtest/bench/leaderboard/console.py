@@ -15,8 +15,7 @@ def table(board: Board) -> str:
 
 
 def _row(board: Board, entry: Entry) -> tuple[str, ...]:
-    summary = entry.summary
-    judged = not summary.count("UNJUDGED")
+    summary, judged = entry.summary, entry.judged
     return (
         str(entry.rank or "–"),
         text.line(entry.experiment.agent, 30),

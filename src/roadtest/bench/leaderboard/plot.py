@@ -34,7 +34,7 @@ class Plot:
 
 
 def plot(board: Board) -> Plot:
-    judged = [entry for entry in board.entries if not entry.summary.count("UNJUDGED")]
+    judged = [entry for entry in board.entries if entry.judged]
     step = _round_step(max((entry.cost or 0 for entry in judged), default=0) * 1.15 / _TICKS)
     dots: list[Dot] = []
     for number, entry in enumerate(board.entries):
@@ -72,4 +72,4 @@ def _round_step(least: float) -> float:
     if least <= 0:
         return 0.01
     power = 10.0 ** math.floor(math.log10(least))
-    return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+    return next(power * factor for factor in (1, 2, 3, 5, 10) if power * factor >= least)

@@ -9,7 +9,7 @@ from typing import Any
 
 from roadtest.bench.attempt import KINDS, Attempt, agent_calls
 from roadtest.bench.evaluators.failures import CODES
-from roadtest.bench.experiment import LABEL, Experiment, bench_runs
+from roadtest.bench.experiment import LABEL, RESULTS_FILE, Experiment, bench_runs
 from roadtest.core.transcript import MessageEvent
 from roadtest.core.verdict import Status
 from roadtest.engine.records import TrialRecord
@@ -71,6 +71,12 @@ class Entry:
         return {line.trial.case.id for line in self.lines}
 
     @cached_property
+    def judged(self) -> bool:
+        """Once a judge has begun, the trials that it did not reach count against the rate."""
+        verdicts = [line.trial.verdict for line in self.lines]
+        return all(verdicts) or any(v and RESULTS_FILE in v.details for v in verdicts)
+
+    @cached_property
     def cost(self) -> float | None:
         return _mean(line.attempt.cost for line in self.lines)
 
@@ -112,13 +118,13 @@ class Board:
 
     def rank(self) -> None:
         tasks = self.tasks
-        ranked = [e for e in self.entries if e.tasks == tasks and not e.summary.count("UNJUDGED")]
+        ranked = [e for e in self.entries if e.tasks == tasks and e.judged]
         for entry in ranked:
             entry.rank = 1 + sum(_rate(other) > _rate(entry) for other in ranked)
         self.entries.sort(key=lambda e: (e.rank is None, -_rate(e), e.cost is None, e.cost or 0))
 
     def why_unranked(self, entry: Entry) -> str:
-        if entry.summary.count("UNJUDGED"):
+        if not entry.judged:
             return "not judged yet"
         return "fewer tasks" if len(entry.tasks) < len(self.tasks) else "other tasks"
 

@@ -77,9 +77,10 @@ class BrowserUse(SDKAgent):
                     log.warning("browser-use did not let go of the browser: %s", error)
         if history.is_done():
             return task.finish(history.final_result(), success=history.is_successful())
-        failed = [step for step in history.history if any(each.error for each in step.result)]
-        last = next(each.error for each in failed[-1].result if each.error) if failed else ""
-        if failed and not failed[-1].model_output and _PROVIDERS_FAULT.search(last):
+        # An entry without metadata is browser-use's closing remark, not a step.
+        steps = [step for step in history.history if step.metadata]
+        last = " ".join(each.error for each in steps[-1].result if each.error) if steps else ""
+        if last and not steps[-1].model_output and _PROVIDERS_FAULT.search(last):
             raise EnvironmentFailure(f"browser-use got no reply from its model: {last}")
         if agent.state.n_steps > task.max_steps:
             return task.stop("max_steps")
