@@ -174,9 +174,10 @@ class ModelActions:
     def _element(self, ref: str) -> Element:
         """An earlier action of the same reply may have changed the screen since it was shown."""
         ref, latest = ref.strip("[] "), self._screen.latest
-        meant = next((e for e in self.shown.elements if e.ref == ref), None)
+        meant = next((e for e in self.shown.elements if e.ref == ref), None) or self._named(ref)
         if meant is None:
             raise Refused(f"There is no [{ref}] on the screen.")
+        ref = meant.ref
         for element in latest.elements:
             same = (element.role, label(element), element.context)
             if element.ref == ref and same == (meant.role, label(meant), meant.context):
@@ -184,6 +185,22 @@ class ModelActions:
         if found := identity_of(meant, self.shown, self._recording.step).find(latest):
             return found
         raise Refused(f"[{ref}] is gone: the screen has changed.")
+
+    def _named(self, words: str) -> Element | None:
+        """Small models give a control's role or name in place of its ref. Only one may fit."""
+        if words.isdecimal():  # a stale ref must not hit a button that is labelled with a number
+            return None
+        controls, words = [e for e in self.shown.elements if e.is_control], words.replace('"', "")
+        forms: list[Callable[[str], str]] = [str, str.casefold]
+        for form in forms:
+            found = [
+                e
+                for e in controls
+                if form(words) in map(form, (e.role, e.name, f"{e.role} {e.name}"))
+            ]
+            if found:
+                return found[0] if words and len(found) == 1 else None
+        return None
 
     def _withheld(self, text: str) -> str:
         others = [name for name in self._screen.trial.run.secrets if name not in self._secrets]
