@@ -82,6 +82,14 @@ def test_the_built_in_agent_uses_the_projects_tools_and_stops_at_the_reward(proj
     assert (replayed.statuses, len(model.requests)) == (result.statuses, 2), replayed.output
 
 
+def test_a_control_may_be_named_in_place_of_its_ref_if_only_one_fits(project, model):
+    refs = iter(["button", "button ONE"])  # as the embedded model writes them
+    model.reply = lambda body: tool_call("click", ref=next(refs))
+    result = bench(project, "run", "--id", "click-test-2")
+    assert result.statuses == {"click-test-2": "PASSED"}, result.output
+    assert "There is no [button]" in text_of(model.requests[1])
+
+
 def utterances(tmp_path, pages_and_seeds):
     async def read(trial):
         site, found = await site_for(trial.run), []
