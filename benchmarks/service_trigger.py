@@ -5,6 +5,7 @@ The floor of the 202 is a bare client that makes the same calls to the same stan
 """
 
 import asyncio
+import gc
 import statistics
 import tempfile
 import time
@@ -36,6 +37,7 @@ def measure() -> list[Figure]:
         project = Project(Path(folder, "project"))
         project.env.update(model.env, XDG_CONFIG_HOME=folder)
         with serving(project, testbench) as service:
+            gc.freeze()  # a pause of this process would count against the service
             rounds = [asyncio.run(_round(service, testbench)) for _ in range(ROUNDS)]
         assert len(model.requests) == ITEMS * ROUNDS and not testbench.project.locks()
     floors, accepted, idle, busy = zip(*rounds, strict=True)

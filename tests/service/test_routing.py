@@ -93,14 +93,14 @@ def test_request_wins_over_project_over_file_and_the_projects_key_is_used(
     monkeypatch.setenv("WEB_SHOP_EU_OPENAI_API_KEY", KEY)
     table = """
     llm_config = { provider = "openai", model = "gpt-4.1", reasoning_effort = "low", timeout = 60 }
-    projects."Web shop (EU)".llm_config = { model = "gpt-5", max_tokens = 99 }
+    projects."Web shop (EU)".llm_config = { model = "gpt-5.4", max_tokens = 99 }
     """
     ask(table)
-    ask(table, request={"model": "o3", "reasoning_effort": "high"})
+    ask(table, request={"model": "gpt-5.5", "reasoning_effort": "high"})
     sent = [
         (s.body["model"], s.body["reasoning"], s.body["max_output_tokens"]) for s in providers.seen
     ]
-    assert sent == [("gpt-5", {"effort": "low"}, 99), ("o3", {"effort": "high"}, 99)]
+    assert sent == [("gpt-5.4", {"effort": "low"}, 99), ("gpt-5.5", {"effort": "high"}, 99)]
 
 
 def test_azure_with_a_key_and_with_entra(ask, providers, monkeypatch):

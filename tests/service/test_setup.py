@@ -41,7 +41,7 @@ OURS = agent_table("a", REVIEWER, "test_case_set_reviewer/prompt.yaml")
         (TABLE + 'llm_config = { provider = "custom", class_path = "no.Such" }', "no.Such cannot"),
         (TABLE + "agents.a.enabled = true", "agents.a.class_path: Field required"),
         (agent_table("a", REVIEWER), "no prompt file prompt.yaml"),
-        (OURS + 'prompt.variant = "Quik Review"', "did you mean 'Quick Review'"),
+        (OURS + 'prompt.variant = "Kompakte Prufung"', "did you mean 'Kompakte Prüfung'"),
         (OURS.replace('"/a"', '"a"'), "endpoint_path"),
         (OURS.replace('"/a"', '"/jobs"'), "/jobs is taken"),
         (OURS + OURS.replace("agents.a]", "agents.b]"), "/a is taken"),

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from roadtest.core.case import Case
 from roadtest.core.errors import ConfigError, describe
-from roadtest.core.threads import in_thread
 from roadtest.prompts.building import PromptFile
 from roadtest.service.agent import PrecheckResult
 from roadtest.service.agents.sets import Picked, SetAgent, works_by_item
@@ -79,10 +78,10 @@ async def admit(
         held: list[ProjectRole] = (await testbench.roles()).get(request.project_key, [])
         if not set(held) & set(allowed):
             raise Refused(403, say(language, "no_role", names=", ".join(sorted(allowed))))
-    context = await in_thread(roster.context, entry, request, project, caller.user_key)
+    context = await asyncio.to_thread(roster.context, entry, request, project, caller.user_key)
     picked, hosted = await _precheck(place, caller, entry, context)
     try:
-        if entry.agent.NEEDS_MODEL and not await in_thread(_has_model, place, context):
+        if entry.agent.NEEDS_MODEL and not await asyncio.to_thread(_has_model, place, context):
             raise not_started(context, [say(language, "no_model")])
     except BaseException:
         if hosted:

@@ -5,6 +5,7 @@ import logging
 import signal
 import socket
 import ssl
+import sys
 from collections.abc import Callable
 
 import uvicorn
@@ -57,6 +58,7 @@ async def serve(
         host = f"[{config.host}]" if ":" in config.host else config.host
         scheme = "https" if config.ssl_cert else "http"
         listening(f"{scheme}://{host}:{listener.getsockname()[1]}", roster)
+        sys.setswitchinterval(0.001)  # agents' busy threads each get a turn before the loop does
         gc.freeze()  # a full collection of all that was imported would stall every route
         # uvicorn raises the signal again once it has stopped, which would skip our own clean-up.
         for number in (signal.SIGINT, signal.SIGTERM):

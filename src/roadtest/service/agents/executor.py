@@ -1,5 +1,6 @@
 """Runs a set's test cases in a browser as plain-language UI tests, and imports the verdicts."""
 
+import asyncio
 import time
 from datetime import datetime
 from functools import partial
@@ -12,7 +13,6 @@ from pydantic import BaseModel
 from roadtest.core.config import validated
 from roadtest.core.context import TrialContext
 from roadtest.core.errors import Skipped, TrialError
-from roadtest.core.threads import in_thread
 from roadtest.core.transcript import CheckEvent
 from roadtest.core.verdict import Status, Verdict, worst
 from roadtest.devices import DeviceProfile, open_device
@@ -102,7 +102,7 @@ def _is_due(case: Json) -> bool:
 async def _prepare_model(job: "Job", trial: TrialContext, files: SetFiles) -> str:
     """Makes the job's model the one that the driver and its judge use. Returns their guidance."""
     data = {"test_case_set_name": files.details["name"]}
-    prompt = await in_thread(build_prompt, job.context.prompt_config, data)
+    prompt = await asyncio.to_thread(build_prompt, job.context.prompt_config, data)
     asked, run = job.context.llm_config.model or prompt.model_name, trial.run
     name = job.routing.name(asked)
     if name != NO_MODEL:

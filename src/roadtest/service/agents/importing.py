@@ -1,10 +1,10 @@
 """The base of agents that import results into a test cycle."""
 
+import asyncio
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from roadtest.core.context import TrialContext
-from roadtest.core.threads import in_thread
 from roadtest.core.transcript import NoteEvent
 from roadtest.service.agents.sets import READING, SetAgent, held_by_other
 from roadtest.service.context import ExecutionContext
@@ -64,7 +64,7 @@ async def import_into(
         files = report.set_files(uid)
         return results_zip(files, edit(files))
 
-    warnings = await job.testbench.import_results(selection, await in_thread(pack))
+    warnings = await job.testbench.import_results(selection, await asyncio.to_thread(pack))
     for warning in warnings:
         trial.transcript.add(NoteEvent("import", warning))
     return warnings

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from roadtest.core.context import TrialContext
 from roadtest.core.errors import Broken, RoadtestError, Skipped
-from roadtest.core.threads import in_thread
 from roadtest.core.transcript import MessageEvent, ModelCallEvent, NoteEvent
 from roadtest.core.verdict import Status, Verdict
 from roadtest.prompts.building import PromptFile
@@ -130,11 +129,13 @@ class ItemAgent(SetAgent):
             return _verdict(await job.once(trial, uid, partial(cls._answer, job, trial, files)))
 
         key, names = job.entry.key, [job.entry.key, *filter(None, [cls.TEMPLATES])]
-        title = (await in_thread(PromptFile, job.context.prompt_config.file)).definition.name
+        title = (
+            await asyncio.to_thread(PromptFile, job.context.prompt_config.file)
+        ).definition.name
         notes = Notes(job.context, names, title, on_top=cls.WRITES == "reviewComment")
         owner = job.testbench, job.place.ledger, job.context, job.id
         specification = Specification(*owner, files.details, cls.WRITES, key)
-        failure: Block | None = await in_thread(notes.block, "failed")
+        failure: Block | None = await asyncio.to_thread(notes.block, "failed")
 
         async def release() -> None:
             try:
@@ -144,14 +145,14 @@ class ItemAgent(SetAgent):
 
         async def produce() -> dict[str, Any]:
             try:
-                await specification.lock(await in_thread(notes.block, "started"))
+                await specification.lock(await asyncio.to_thread(notes.block, "started"))
             except LockedByOther as error:
                 raise Skipped(str(error)) from None
             result = await cls._answer(job, trial, files)
             if result["text"] is not None:
                 by_model = any(trial.transcript.of(ModelCallEvent))
                 result["block"] = asdict(
-                    await in_thread(notes.block, "template", result["text"], by_model)
+                    await asyncio.to_thread(notes.block, "template", result["text"], by_model)
                 )
             return result
 

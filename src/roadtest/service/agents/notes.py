@@ -1,8 +1,9 @@
 """The HTML that frames what an agent writes: `started.jinja`, `template.jinja`, `failed.jinja`."""
 
+from functools import lru_cache
 from pathlib import Path
 
-from jinja2 import FileSystemLoader, TemplateError
+from jinja2 import FileSystemLoader, Template, TemplateError
 from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup
 
@@ -38,12 +39,11 @@ class Notes:
 
     def block(self, template: str, answer: str = "", by_model: bool = False) -> Block:
         path = next(p for folder in self._folders if (p := folder / f"{template}.jinja").is_file())
-        jinja = SandboxedEnvironment(loader=FileSystemLoader(path.parent), autoescape=True)
         values: dict[str, object] = {"current_time": current_time(), "title": self._title}
         values["by_model"] = by_model
         values |= dict.fromkeys(_ANSWER_NAMES, Markup(escape_html(answer)))
         try:
-            compiled = jinja.from_string(read_text(path))
+            compiled = _compiled(read_text(path), path.parent)
             content = body_of(compiled.render(values | dict.fromkeys(_PREVIOUS_NAMES, "")))
             around = body_of(compiled.render(values | dict.fromkeys(_PREVIOUS_NAMES, _PREVIOUS)))
         except TemplateError as error:
@@ -51,3 +51,9 @@ class Notes:
         _, placed, after = around.rpartition(_PREVIOUS)
         on_top = not visible_text(after) if placed and placed not in answer else self._on_top
         return Block(content.strip(), on_top)
+
+
+@lru_cache(maxsize=64)
+def _compiled(source: str, folder: Path) -> Template:
+    jinja = SandboxedEnvironment(loader=FileSystemLoader(folder), autoescape=True)
+    return jinja.from_string(source)

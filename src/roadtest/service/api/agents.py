@@ -1,5 +1,6 @@
 """Listing and triggering agents: the routes that TestBench calls."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
@@ -7,7 +8,6 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 
 from roadtest.core.errors import ConfigError
-from roadtest.core.threads import in_thread
 from roadtest.prompts.building import PromptFile
 from roadtest.prompts.definition import PromptError
 from roadtest.service.admission import project_name
@@ -48,7 +48,9 @@ async def get_agents(
     """The agents, as they are set up for a project."""
     roster, project = queue.place.roster, await _project(caller, project_key)
     entries = [entry for entry in roster.entries.values() if not keys or entry.key in keys]
-    found = await in_thread(lambda: [_details(roster, e, project, language) for e in entries])
+    found = await asyncio.to_thread(
+        lambda: [_details(roster, e, project, language) for e in entries]
+    )
     return [agent for agent in found if enabled in (None, agent.enabled)]
 
 
@@ -61,7 +63,7 @@ async def get_agent_details(
     language: LanguageOption | None = None,
 ) -> AgentDetailsResponse:
     roster, project = queue.place.roster, await _project(caller, project_key)
-    return await in_thread(_details, roster, roster.entry(agent_key), project, language)
+    return await asyncio.to_thread(_details, roster, roster.entry(agent_key), project, language)
 
 
 @router.get("/agents/{agent_key}/prompt", responses=errors(403, 404))
@@ -74,7 +76,9 @@ async def get_prompt_details(
 ) -> PromptDetailsResponse:
     """The variants and variables that a trigger can choose from."""
     roster, project = queue.place.roster, await _project(caller, project_key)
-    config, file = await in_thread(_prompt, roster, roster.entry(agent_key), project, language)
+    config, file = await asyncio.to_thread(
+        _prompt, roster, roster.entry(agent_key), project, language
+    )
     prompt = file.definition
     return PromptDetailsResponse(
         name=prompt.name,

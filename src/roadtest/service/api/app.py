@@ -46,6 +46,7 @@ def create_app(roster: Roster, workplace: Callable[[], Workplace]) -> FastAPI:
     app.exception_handler(StoreError)(_store_unusable)
     app.exception_handler(RequestValidationError)(_malformed)
     app.add_middleware(_LimitedBodies)
+    app.openapi()  # or the first request that needs the schemas would stall all others
     return app
 
 

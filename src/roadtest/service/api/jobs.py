@@ -1,12 +1,12 @@
 """Following and cancelling jobs. A caller sees only those of their own projects."""
 
+import asyncio
 from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Annotated, TypeVar
 
 from fastapi import APIRouter, Query
 
-from roadtest.core.threads import in_thread
 from roadtest.core.verdict import Status
 from roadtest.engine.store import Store
 from roadtest.service.api.access import Authorized, Queue
@@ -69,7 +69,7 @@ async def _read(queue: JobQueue, work: Callable[[Store], T]) -> T:
         with Store(queue.place.store.folder) as store:
             return work(store)
 
-    return await in_thread(read)
+    return await asyncio.to_thread(read)
 
 
 async def _projects(caller: Caller) -> dict[str, list[ProjectRole]]:

@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 from roadtest.core import jsonio
 from roadtest.core.context import TrialContext
 from roadtest.core.scope import Scope
-from roadtest.core.threads import in_thread
 from roadtest.core.transcript import ModelCallEvent, event_from_json
 from roadtest.core.verdict import Status, Verdict
 from roadtest.engine.run import Run
@@ -88,7 +87,7 @@ class Job:
         """From the one report that is fetched for the whole job."""
         if self._report is None:
             self._report = asyncio.create_task(self.testbench.report(self.context.selection()))
-        return await in_thread((await asyncio.shield(self._report)).set_files, uid)
+        return await asyncio.to_thread((await asyncio.shield(self._report)).set_files, uid)
 
     async def host_agent(self) -> HostedAgent:
         """A new instance of the agent, which the caller closes."""

@@ -8,7 +8,6 @@ from collections.abc import Coroutine
 from typing import Any
 
 from roadtest.core.errors import RoadtestError, describe
-from roadtest.core.threads import in_thread
 from roadtest.core.verdict import Status
 from roadtest.engine.run import Run, new_run_id
 from roadtest.service.admission import Admission, admit, lacking, not_started
@@ -230,7 +229,7 @@ class JobQueue:
                 raise RoadtestError(_CANCELLED)
             request = TriggerAgentRequest.model_validate(order.request)
             arguments = place.roster.entry(order.agent), request, order.project_name
-            context = await in_thread(place.roster.context, *arguments, record.user_key)
+            context = await asyncio.to_thread(place.roster.context, *arguments, record.user_key)
             stored = place.store.run(record.id)
             run = Run.resume(place.store, place.settings, stored, shared=JobScope(place.shared))
         except RoadtestError as error:
