@@ -9,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from roadtest.testbench.standin import StandIn
 from tests.support.project import REPO
+from tests.support.service import Service
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
 
@@ -65,6 +67,21 @@ def test_from_a_wheel(sources, tmp_path):
     assert "PASSED" in start_project(roadtest, "ui", tmp_path, "run")
     for command in call(roadtest, "--help").partition("Commands:\n")[2].splitlines():
         call(roadtest, command.split()[0], "--help")
+
+    bench = ("bench", "run-eval", "--agent", "my-sdk-agent")
+    assert "leaderboard.html" in start_project(roadtest, "bench", tmp_path, *bench)
+
+    install(tmp_path / "venv", f"roadtest[service] @ {wheel.as_uri()}")
+    start_project(roadtest, "service", tmp_path, "serve", "--help")
+    with StandIn() as testbench, (log := tmp_path / "serve.log").open("w") as output:
+        command = [roadtest, "serve", "--port", "0", "--tb-server-url", testbench.url]
+        process = subprocess.Popen(command, cwd=tmp_path / "service", stdout=output, stderr=output)
+        try:
+            service = Service(process, log, testbench.accounts.session("manager"))
+            assert service.run("/gaps")["state"] == "finished"
+        finally:
+            process.terminate()
+            process.wait()
 
 
 def test_from_a_git_url(sources, tmp_path):

@@ -1,5 +1,3 @@
-"""The public names. `__init__.py` reads this file to know where each one lives."""
-
 from roadtest.chat.checking import CheckResult as CheckResult
 from roadtest.chat.checking import CheckStatus as CheckStatus
 from roadtest.chat.checking import CheckType as CheckType

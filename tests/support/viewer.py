@@ -8,6 +8,8 @@ import urllib.request
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from roadtest.devices.web.browser import launch_args
+
 
 @dataclass
 class Viewer:
@@ -62,7 +64,9 @@ def chromium():
     names = ("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
         system = next(filter(None, map(shutil.which, names)), None)
-        browser = playwright.chromium.launch(executable_path=system)
+        browser = playwright.chromium.launch(
+            executable_path=system, args=launch_args(headless=True)
+        )
         try:
             yield browser
         finally:

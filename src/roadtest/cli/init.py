@@ -8,7 +8,12 @@ from roadtest.core.files import read_text, write_file
 
 _JOBS = ("chat", "ui", "bench", "service")
 _NEXT_STEPS = "NEXT.txt"
-_IGNORED = (".env", ".roadtest/", "results/", "agent_workspace/", "*.log", "__pycache__/")
+_IGNORED = (".env", ".roadtest/", "results/", "__pycache__/")
+_ALSO_IGNORED = {
+    "ui": ["agent_workspace/"],
+    "bench": ["experiments/", ".venvs/"],
+    "service": ["*.log*"],
+}
 
 
 @click.command("init")
@@ -37,7 +42,7 @@ def command(job: str, with_prompts: bool) -> None:
             click.echo(f"added  to {path.as_posix()}")
         else:
             click.echo(f"kept   {path.as_posix()}")
-    _ignore_outputs()
+    _ignore([*_IGNORED, *_ALSO_IGNORED.get(job, ())])
     click.echo(f"\n{read_text(scaffold / _NEXT_STEPS).strip()}")
 
 
@@ -61,9 +66,9 @@ def _add_tables(path: Path, example: str) -> bool:
     return True
 
 
-def _ignore_outputs() -> None:
+def _ignore(patterns: list[str]) -> None:
     path = Path(".gitignore")
     present = read_text(path).splitlines() if path.exists() else []
-    if missing := [line for line in _IGNORED if line not in present]:
+    if missing := [line for line in patterns if line not in present]:
         write_file(path, "\n".join([*present, *missing, ""]))
         click.echo(f"{'added  to' if present else 'wrote '} .gitignore")

@@ -52,7 +52,8 @@ def command(keep: int | None, older_than: float | None, dry_run: bool) -> None:
             if older_than is not None and (run.ended or run.started) > latest:
                 continue
             note = "  (unfinished)" if store.unfinished(run.id) else ""
-            if is_live(store.run_folder(run.id)):
+            # The service goes on with an interrupted job when it next starts.
+            if is_live(store.run_folder(run.id)) or (run.job == "service" and run.ended is None):
                 show(f"Kept {run.id}: it is still going on.")
                 continue
             if not dry_run:

@@ -19,7 +19,7 @@ _TRIALS_EXPLAINED = 20
 _SAME_NAMED = 5
 _WARNINGS = 20
 _REPORT_NAMES = {"html": "HTML", "json": "JSON", "junit": "JUnit"}
-_RESUME = {"run": "roadtest run --resume", "agent": "roadtest agent --resume"}
+_RESUME = {job: f"roadtest {job} --resume" for job in ("run", "agent", "check")}
 
 
 def print_summary(

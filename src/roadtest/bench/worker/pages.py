@@ -31,7 +31,7 @@ def open_page(
         try:
             if session.transport == "local":
                 options = {"headless": known["headless"], "proxy": known["local_proxy"]}
-                options["executable_path"] = known["executable_path"]
+                options |= {"executable_path": known["executable_path"], "args": known.get("args")}
                 browser = _local_browser(json.dumps(options))
             else:
                 browser = _playwright().chromium.connect_over_cdp(session.endpoint())

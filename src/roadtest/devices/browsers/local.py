@@ -23,6 +23,8 @@ _PROXY = {name: name for name in ("server", "username", "password", "bypass")}
 @asynccontextmanager
 async def open_local(config: BrowserConfig) -> AsyncIterator[BrowserSession]:
     """Starts nothing, since many agents launch their own. The others use `launch`."""
+    from roadtest.devices.web.browser import launch_args
+
     executable = config.get("local_executable_path") or find_browser()
     headless = str(config.get("headless", True)).lower() not in ("false", "0", "no", "off")
     proxy = renamed(config, "local_proxy", _PROXY)
@@ -31,7 +33,9 @@ async def open_local(config: BrowserConfig) -> AsyncIterator[BrowserSession]:
         "executable_path": str(executable) if executable else None,
         "local_proxy": proxy if "server" in proxy else None,
     }
-    yield BrowserSession("local", None, metadata)
+    yield BrowserSession(
+        "local", None, {**metadata, "args": launch_args(bool(metadata["headless"]))}
+    )
 
 
 def has_screen() -> bool:

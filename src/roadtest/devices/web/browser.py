@@ -12,7 +12,23 @@ from roadtest.core.errors import Broken, ConfigError
 from roadtest.devices.profile import DeviceProfile
 from roadtest.devices.web.executable import engine_of, find_browser, how_to_install
 
-LAUNCH_ARGS = ("--disable-domain-reliability", "--no-pings", "--disable-smooth-scrolling")
+_FEATURES_OFF = (
+    # Every context has a window, and each window would load these unseen pages for its address
+    # bar: most of the CPU that a new context takes.
+    "WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,WebUIOmniboxPopup,"
+    # Chromium reads only the last such flag, so those that Playwright turns off are repeated.
+    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,"
+    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,"
+    "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
+    "SuppressFullscreenFromUnfocusedView,TcpPortRandomizationWin,ThirdPartyStoragePartitioning,"
+    "Translate,msEdgeUpdateLaunchServicesPreferredVersion,msForceBrowserSignIn"
+)
+LAUNCH_ARGS = (
+    "--disable-domain-reliability",
+    "--no-pings",
+    "--disable-smooth-scrolling",
+    f"--disable-features={_FEATURES_OFF}",
+)
 """For Chromium. Playwright itself turns off updates, sync and background requests."""
 
 

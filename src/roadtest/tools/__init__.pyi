@@ -1,0 +1,9 @@
+from roadtest.tools.base import Tool as Tool
+from roadtest.tools.base import ToolResult as ToolResult
+from roadtest.tools.function import tool as tool
+from roadtest.tools.loop import LoopEnd as LoopEnd
+from roadtest.tools.loop import run_loop as run_loop
+from roadtest.tools.project import prepare_tools as prepare_tools
+from roadtest.tools.project import toolbox_for as toolbox_for
+from roadtest.tools.toolbox import Action as Action
+from roadtest.tools.toolbox import Toolbox as Toolbox
