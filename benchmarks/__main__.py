@@ -6,7 +6,7 @@ import platform
 import re
 from pathlib import Path
 
-from benchmarks.figures import table
+from benchmarks.figures import Figure, table
 
 PAGE = Path(__file__).parents[1] / "docs" / "performance.md"
 BENCHMARKS = ("conversations", "startup", "scale", "ui_step", "bench_overhead", "service_trigger")
@@ -25,13 +25,12 @@ def machine() -> str:
 def main() -> None:
     # Linux counts a parent's memory toward a new child's peak, so those that report memory come
     # first, and each benchmark is imported only when its turn has come.
-    figures = [
-        figure
-        for name in BENCHMARKS
-        for figure in importlib.import_module(f"benchmarks.{name}").measure()
-    ]
+    figures: list[Figure] = []
+    for name in BENCHMARKS:
+        measured = importlib.import_module(f"benchmarks.{name}").measure()
+        print(table(measured), end="\n\n", flush=True)
+        figures += measured
     text = f"{table(figures)}\n\n{machine()}"
-    print(text)
     before, start, rest = PAGE.read_text().partition("<!-- figures -->\n")
     PAGE.write_text(f"{before}{start}{text}\n{rest[rest.index('<!-- end -->') :]}")
 

@@ -9,6 +9,7 @@ import threading
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from types import ModuleType
 
@@ -46,16 +47,21 @@ def discover(settings: Settings, paths: Sequence[Path], taken: Container[str] = 
     return list(cases.values())
 
 
-def load_module(file: Path, package: Path) -> ModuleType:
+@cache
+def load_module(root: Path, file: str, package: str) -> ModuleType:
     """Import `file` as `<package>.<stem>`, so that `from tests import fixtures` works in it."""
-    make_importable(package.parent)
-    name = ".".join([package.name, *file.relative_to(package).with_suffix("").parts])
+    path, folder = (os.path.normpath(os.path.join(root, part)) for part in (file, package))
+    above = os.path.dirname(folder)
+    make_importable(Path(above))
+    name = path.removeprefix(above).removesuffix(".py").replace(os.sep, ".").lstrip(".")
     try:
         spec = importlib.util.find_spec(name)
     except (ImportError, ValueError):
         spec = None
     # That name may be another folder's, or no valid name at all.
-    return importlib.import_module(name) if spec and spec.origin == str(file) else import_file(file)
+    return (
+        importlib.import_module(name) if spec and spec.origin == path else import_file(Path(path))
+    )
 
 
 def _test_files(path: Path) -> Iterator[Path]:
@@ -68,8 +74,8 @@ def _test_files(path: Path) -> Iterator[Path]:
 
 
 def _case(file: Path, package: Path, settings: Settings) -> Case | None:
-    where = Path(os.path.relpath(file, settings.root)).as_posix()
-    data = {"package": Path(os.path.relpath(package, settings.root)).as_posix()}
+    where = _relative(file, settings.root)
+    data = {"package": _relative(package, settings.root)}
     fallback = file.stem.removeprefix("test_")
     source = ""
     try:
@@ -80,7 +86,7 @@ def _case(file: Path, package: Path, settings: Settings) -> Case | None:
         ):
             return None
         with _time_limit(settings.timeout):
-            module = load_module(file, package)
+            module = load_module(settings.root, where, data["package"])
         if not callable(getattr(module, "run", None)):
             if not isinstance(getattr(module, "name", None), str):
                 return None
@@ -103,6 +109,10 @@ def _case(file: Path, package: Path, settings: Settings) -> Case | None:
         named = _NAME.search(source)
         data["error"] = f"{where} does not load: {reason}"
         return Case(named[2] if named else fallback, LOADER, where, data=data)
+
+
+def _relative(path: Path, root: Path) -> str:
+    return os.path.relpath(path, root).replace(os.sep, "/")
 
 
 @contextmanager

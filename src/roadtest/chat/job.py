@@ -22,7 +22,7 @@ async def run_case(trial: TrialContext) -> Verdict:
         raise Broken(case.data["error"])
 
     def test() -> object:
-        module = load_module((root / case.file).resolve(), (root / case.data["package"]).resolve())
+        module = load_module(root, case.file, case.data["package"])
         return module.run(TestSession.of(trial))
 
     return await run_test(trial, test)

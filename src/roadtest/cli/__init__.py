@@ -1,5 +1,6 @@
 """The `roadtest` command. Each subcommand is one file, imported only when it is used."""
 
+import gc
 import importlib
 import os
 import sys
@@ -69,10 +70,13 @@ def cli() -> None:
 
 def main() -> None:
     compat.install()
+    # Imports make many objects and little garbage, so Python's default collects far too often.
+    gc.set_threshold(20_000)
     try:
         cli(prog_name="roadtest")
     except SystemExit as done:
         _leave_despite_threads(done.code if isinstance(done.code, int) else 1)
+        gc.freeze()  # spares a last search for garbage through everything that was imported
         raise
 
 
