@@ -50,7 +50,7 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt uv
 
 .venv/.installed: pyproject.toml constraints.txt | $(BIN)/uv
-	$(INSTALL) --compile-bytecode --editable ".[$(EXTRAS)]" --group dev
+	$(INSTALL) --editable ".[$(EXTRAS)]" --group dev
 	@touch $@
 
 # On Linux, plain torch brings gigabytes of GPU libraries. Try the CPU build first: from pip's own

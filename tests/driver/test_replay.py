@@ -228,6 +228,12 @@ def test_a_goal_gives_its_answer_actions_and_screenshots(browsing, model, site, 
     assert cut.ended == "max_steps"
 
 
+def test_an_expectation_after_no_action_is_unclear_and_not_failed(run_with_model, model):
+    model.reply = lambda _: tool_call("done")
+    outcome = run_with_model(ORDER, ("Send it", '"Sent"'))
+    assert (outcome.status, "did nothing" in outcome.verdict.reason) == ("UNCLEAR", True)
+
+
 @pytest.mark.models
 @pytest.mark.timeout(1800)
 def test_the_embedded_model_does_a_step_that_is_not_plain(run, replay):

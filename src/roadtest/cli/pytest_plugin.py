@@ -10,10 +10,12 @@ from roadtest import compat
 if TYPE_CHECKING:
     from roadtest.chat.host import Host
     from roadtest.chat.session import TestSession
+    from roadtest.core.context import TrialContext
+    from roadtest.core.verdict import Verdict
 
-_HOST = pytest.StashKey["Host"]()
-_TRIAL = pytest.StashKey["TrialContext"]()
-_VERDICT = pytest.StashKey["Verdict"]()
+_HOST: "pytest.StashKey[Host]" = pytest.StashKey()
+_TRIAL: "pytest.StashKey[TrialContext]" = pytest.StashKey()
+_VERDICT: "pytest.StashKey[Verdict]" = pytest.StashKey()
 
 compat.install(prefer_originals=True)
 

@@ -162,15 +162,23 @@ class Driver:
             await self._screen.rest()
             if not (await self._expectations.by_code(step.condition, patience=0))[0].passed:
                 raise Skipped("Its condition does not hold.")
+        idled = False
         for part in step.parts:
             if isinstance(part.meaning, Check):
                 optional = step.optional and not self._screen.done
-                await self._check(part, progress, optional, precondition)
+                try:
+                    await self._check(part, progress, optional, precondition)
+                except Failed as error:
+                    if idled:  # the application was never asked, so it is not to blame
+                        raise Unclear(f"The model did nothing for this step. {error}") from None
+                    raise
                 continue
-            acted = len(self._screen.done)
+            before = len(self._screen.done)
             await self._ways.carry_out(part, step.optional, progress)
             if isinstance(part.meaning, Free):
-                await self._confirm(part, step, len(self._screen.done) > acted, progress)
+                acted = len(self._screen.done) > before
+                idled |= not (acted or step.optional or may_need_no_action(part.words))
+                await self._confirm(part, step, acted, progress)
         if step.optional and step.needs_model and not self._screen.done:
             raise Skipped("There was nothing to do.")
 
