@@ -237,7 +237,7 @@ def test_an_expectation_after_no_action_is_unclear_and_not_failed(run_with_model
 @pytest.mark.models
 @pytest.mark.timeout(1800)
 def test_the_embedded_model_does_a_step_that_is_not_plain(run, replay):
-    page, words, proof = embedded_steps.STEPS[0]
+    page, words, proof = embedded_steps.STEPS[4]
     page, step = page + SAY, (words, f'"{proof}"')
     options = {"replay": replay, "limits": Limits(turns=5, seconds=1500)}
     first = run(page, step, model="local:", **options)

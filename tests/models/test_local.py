@@ -12,6 +12,7 @@ from aiohttp import web
 
 from roadtest.core.errors import ProviderError
 from roadtest.models import Message, Reply, Request, ToolCall, ToolSpec, object_schema
+from roadtest.models.base import CHOICES
 from roadtest.models.local import CHAT_MODEL, JUDGE_MODEL, download_bytes, local_model, wire
 from roadtest.models.local.prefix_cache import PrefixCache
 from roadtest.models.structured import unwrap_json
@@ -168,3 +169,10 @@ class TestRealModels:
         history += [reply.message(), Message("tool", '{"status": "shipped"}', call_id=call.id)]
         reply = complete(Request(history, TOOLS, max_tokens=20), model="")
         assert not reply.tool_calls and "shipped" in reply.text
+
+
+def test_choices_bind_the_reply_and_stay_out_of_the_prompt():
+    schema = object_schema({"ref": {"type": "string", CHOICES: ["Sign out"]}})
+    request = Request([Message("user", "Leave")], [ToolSpec("click", "Click.", schema)], True)
+    assert '"enum": ["Sign out"]' in wire.grammars(request)[0]
+    assert "Sign out" not in str(wire.messages(request))

@@ -68,6 +68,8 @@ class Actor:
                 raise _Over
             taken += 1
             actions.shown = await screen.look()
+            if self.model.name.startswith("local:"):
+                actions.offer_names()
             images = [Image(await screen.device.screenshot())] if actions.take_look() else []
             page = page_for_model(actions.shown, screen.vanished)
             if len(messages) == 2:

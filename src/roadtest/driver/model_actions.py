@@ -14,6 +14,7 @@ from roadtest.driver.locating import TICKS
 from roadtest.driver.replaying import Recording
 from roadtest.driver.vocabulary import key_name
 from roadtest.driver.wording import label
+from roadtest.models.base import CHOICES
 from roadtest.tools.base import ToolResult
 from roadtest.tools.toolbox import Action as ToolAction
 from roadtest.tools.toolbox import Toolbox
@@ -24,6 +25,7 @@ _RARE: tuple[ActionKind, ...] = (
 )  # fmt: skip
 _NEED_A_TARGET = {"click", "double_click", "right_click", "hover", "drag", "select"}
 _SAME_ACTION_LIMIT = 3
+_MOST_CHOICES = 200
 
 
 class ModelActions:
@@ -43,6 +45,13 @@ class ModelActions:
         self._after_action = after_action
         self._wants_look = False
         self._tried: list[tuple[str, str]] = []
+        self._ref: dict[str, Any] = {"type": "string"}
+
+    def offer_names(self) -> None:
+        """A small model picks a control well by its name, but makes up refs or takes the first."""
+        controls = [e for e in self.shown.elements if e.is_control and "behind" not in e.states]
+        names = [e.name if self._named(e.name) is e else e.ref for e in controls[:_MOST_CHOICES]]
+        self._ref[CHOICES] = names
 
     def take_look(self) -> bool:
         """Whether the next request needs a screenshot: on demand, or where text says too little."""
@@ -53,11 +62,11 @@ class ModelActions:
 
     def with_tools(self, toolbox: Toolbox) -> Toolbox:
         rare = [kind for kind in _RARE if kind in self._screen.device.actions]
-        act = self._act
+        act, aimed = self._act, partial(_tool, ref=self._ref)
         own = [
-            _tool("click", "Click or tick.", partial(act, "click"), "ref"),
-            _tool("type", "Replace a field's text.", partial(act, "type"), "ref text"),
-            _tool("select", "Choose an option of a combobox.", partial(act, "select"), "ref text"),
+            aimed("click", "Click or tick.", partial(act, "click"), "ref"),
+            aimed("type", "Replace a field's text.", partial(act, "type"), "ref text"),
+            aimed("select", "Choose an option of a combobox.", partial(act, "select"), "ref text"),
             _tool("press", "Press a key, such as Enter.", partial(act, "press"), "text"),
             _tool(
                 "other",

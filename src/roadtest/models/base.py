@@ -4,6 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+CHOICES = "x-choices"
+"""In the schema of a tool's parameter: the values that an embedded model must choose from.
+
+Unlike `enum` they stay out of its prompt, so they can change without the prompt being read anew.
+"""
+
 
 @dataclass(frozen=True, slots=True)
 class Image:

@@ -1,6 +1,7 @@
 """The tool-calling loop: ask the model, run the tools it calls, and ask again."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -47,10 +48,11 @@ async def run_loop(
     if model is None or isinstance(model, str):
         model = model_for(current_trial().run, model)
     messages = list(request.messages)
-    request = replace(request, tools=toolbox.specs)
     for step in range(1, max_steps + 1):
         sent = await refresh(messages) if refresh else messages
-        reply = await ask(replace(request, messages=sent), purpose=purpose, model=model)
+        # A copy, since `refresh` may change a schema, and a recording keeps this request.
+        turn = replace(request, messages=sent, tools=deepcopy(toolbox.specs))
+        reply = await ask(turn, purpose=purpose, model=model)
         if not reply.tool_calls:
             if not request.require_tool:
                 return LoopEnd("answer", [*messages, reply.message()], step, reply.text)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from roadtest.models.base import Message, Reply, Request, ToolCall, ToolSpec
+from roadtest.models.base import CHOICES, Message, Reply, Request, ToolCall, ToolSpec
 from roadtest.prompts.templates import render
 
 _HERE = Path(__file__).parent
@@ -89,7 +89,7 @@ def _content(message: Message) -> str:
 def _described(tool: ToolSpec) -> dict[str, Any]:
     """Only what helps to choose: reading takes time, and the grammar enforces the rest."""
     parameters = {
-        name: {key: value for key, value in schema.items() if key != "title"}
+        name: {key: value for key, value in schema.items() if key not in ("title", CHOICES)}
         if isinstance(schema, dict)
         else schema
         for name, schema in tool.schema.get("properties", {}).items()
@@ -100,7 +100,11 @@ def _described(tool: ToolSpec) -> dict[str, Any]:
 def _arguments(tool: ToolSpec) -> dict[str, Any]:
     """Left open to further properties, a small model invents some."""
     closed = {"additionalProperties": False} if "properties" in tool.schema else {}
-    return {**closed, **tool.schema, "type": "object"}
+    properties = {
+        name: {"enum": shape[CHOICES]} if isinstance(shape, dict) and shape.get(CHOICES) else shape
+        for name, shape in tool.schema.get("properties", {}).items()
+    }
+    return {**closed, **tool.schema, "type": "object", "properties": properties}
 
 
 def _json_rule(schema: dict[str, Any]) -> str:
