@@ -180,7 +180,7 @@ def test_the_real_judge_records_and_then_replays_with_no_model(project, tmp_path
         """,
     )
     project.write(
-        "tests/parcel.py",
+        "tests/test_parcel.py",
         """
         from roadtest import AssessFalse, AssessTrue, ScriptedUser, TargetContext, run_conversation
 

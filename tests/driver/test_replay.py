@@ -7,6 +7,7 @@ import yaml
 
 from benchmarks import embedded_steps
 from roadtest.driver import Driver, Limits
+from roadtest.models.base import CHOICES, Reply, ToolCall
 from roadtest.tools.base import ToolResult
 from roadtest.tools.toolbox import Action, Toolbox
 from tests.support.fake_model import refusal, text_of, tool_call
@@ -232,6 +233,20 @@ def test_an_expectation_after_no_action_is_unclear_and_not_failed(run_with_model
     model.reply = lambda _: tool_call("done")
     outcome = run_with_model(ORDER, ("Send it", '"Sent"'))
     assert (outcome.status, "did nothing" in outcome.verdict.reason) == ("UNCLEAR", True)
+
+
+def test_a_failure_after_the_embedded_models_action_is_unclear(run):
+    class Erring:
+        name, sees_images = "local:erring", False
+        calls = iter([ToolCall("1", "click", {"ref": "Help"}), ToolCall("2", "done", {})])
+
+        async def complete(self, request):
+            assert request.tools[0].schema["properties"]["ref"][CHOICES][:2] == ["Help", "Sign out"]
+            return Reply(tool_calls=[next(self.calls)])
+
+    page, words, proof = embedded_steps.STEPS[0]
+    outcome = run(page + SAY, (words, f'"{proof}"'), driver_model=Erring())
+    assert (outcome.status, outcome.steps[0].actions) == ("UNCLEAR", ['click button "Help"'])
 
 
 @pytest.mark.models

@@ -97,6 +97,7 @@ class Browsing:
             notices = []
             trial.run.notice = notices.append
             given = {"limits": Limits(wait=wait), **options}
+            given["model"] = given.pop("driver_model", None)
             if "toolbox" in given:
                 given["toolbox"] = given["toolbox"](trial.run)
             driver = Driver(device, **given)

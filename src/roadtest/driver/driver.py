@@ -169,8 +169,11 @@ class Driver:
                 try:
                     await self._check(part, progress, optional, precondition)
                 except Failed as error:
-                    if idled:  # the application was never asked, so it is not to blame
+                    # The application is to blame only if it was asked for the right thing.
+                    if idled:
                         raise Unclear(f"The model did nothing for this step. {error}") from None
+                    if self._ways.small_model_acted:
+                        raise Unclear(f"{error} The small embedded model may have erred.") from None
                     raise
                 continue
             before = len(self._screen.done)

@@ -47,6 +47,7 @@ class Ways:
     limits: Limits
     chosen_model: str | Model | None
     earlier: list[str] = field(default_factory=list)
+    small_model_acted: bool = False
 
     def model(self) -> Model | None:
         run, chosen = self.screen.trial.run, self.chosen_model
@@ -111,6 +112,7 @@ class Ways:
             )
         progress.ways.add("healed" if stale else "model")
         progress.replaced += stale
+        self.small_model_acted |= model.name.startswith("local:")
         already = len(self.screen.done)
         task = Task(f"(optional) {words}" if optional else words, "step", self.earlier, why)
         actor = Actor(model, self.toolbox, self.guidance, recording)
