@@ -91,10 +91,21 @@ def _race(
             for name, command in commands.items():
                 if turn and name not in (FLOOR, OURS):
                     continue
-                costs[name].append(measured(command, folder, environment(model)))
-                if (calls := model.take_count()) != CONVERSATIONS * CALLS:
-                    raise RuntimeError(f"{name} made {calls} model calls, so it did other work.")
-    return {name: Cost.median(each) for name, each in costs.items()}
+                try:
+                    costs[name].append(_whole_work(command, folder, model))
+                except RuntimeError as error:
+                    if name not in PEERS:
+                        raise
+                    print(f"{name} is left out: {error}", flush=True)
+    return {name: Cost.median(each) for name, each in costs.items() if each}
+
+
+def _whole_work(command: Sequence[str | Path], folder: Path, model: LoopbackModel) -> Cost:
+    model.take_count()
+    cost = measured(command, folder, environment(model))
+    if (calls := model.take_count()) != CONVERSATIONS * CALLS:
+        raise RuntimeError(f"{command} made {calls} model calls, so it did other work.")
+    return cost
 
 
 if __name__ == "__main__":

@@ -59,6 +59,8 @@ def completion(body: dict[str, Any]) -> dict[str, Any]:
     message: dict[str, Any] = {"role": "assistant", "content": TEXT}
     if schema := (body.get("response_format") or {}).get("json_schema", {}).get("schema"):
         message["content"] = json.dumps(filled(schema, schema))
+    elif body.get("logprobs"):  # DeepEval's judge, which names its JSON only in the prompt
+        message["content"] = json.dumps({"score": 10, "reason": TEXT})
     elif body.get("tool_choice") not in (None, "auto", "none"):
         tool = body["tools"][-1]["function"]
         arguments = json.dumps(filled(tool["parameters"], tool["parameters"]))
