@@ -13,7 +13,9 @@ from io import BytesIO
 import pytest
 
 from roadtest.engine.cluster import bundle
+from tests.bench.test_miniwob import SCRIPTED, TASKS
 from tests.engine.test_recovery import SETTINGS, asked, write_suite
+from tests.support.bench import bench, results, write_agent
 from tests.support.fake_model import refusal
 from tests.support.project import wait_until
 from tests.support.trials import in_trial
@@ -116,6 +118,13 @@ def test_files_and_secrets_go_out_and_results_come_back(project, cluster):
     assert [p.read_bytes() for p in project.root.glob(".roadtest/runs/*/files/*")] == [b"png"]
     stored = b"".join(p.read_bytes() for p in project.root.glob(".roadtest/store.db*"))
     assert b"{PIN}" in stored and b"far-too-secret" not in stored
+
+
+def test_a_benchmark_runs_on_workers_and_its_output_arrives_here(project, cluster):
+    write_agent(project, SCRIPTED, name="right")
+    result = bench(project, "run", "--agent", "right", *TASKS, "--cluster", cluster.address)
+    assert result.report["summary"]["statuses"] == {"PASSED": 3}, result.output
+    assert set(results(project)) == {"click-button", "login-user", "click-test-2"}
 
 
 def test_limits_hold_for_the_cluster_as_a_whole(project, model, cluster):
