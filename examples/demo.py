@@ -2,16 +2,15 @@
 
 import argparse
 import importlib.util
-import json
 import os
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
-from roadtest.core.config import load_env_file, load_settings
+from roadtest.core.config import STATE_DIR, load_env_file, load_settings
 from roadtest.core.errors import RoadtestError
 from roadtest.devices import find_browser
+from roadtest.engine.store import Store
 from roadtest.models import NO_MODEL, default_model
 from roadtest.models.local import download, download_bytes, missing_defaults
 
@@ -88,14 +87,14 @@ def embedded_models_ready(answer: str | None) -> bool:
 def run(example: str, *flags: str) -> dict[str, str]:
     """Run one example as a user would, and return the status of each case."""
     print(f"$ cd examples/{example} && roadtest run {' '.join(flags)}", flush=True)
-    with tempfile.TemporaryDirectory() as folder:
-        report = Path(folder, "report.json")
-        command = [sys.executable, "-m", "roadtest", "run", *flags]
-        code = subprocess.run([*command, "--json", report], cwd=EXAMPLES / example).returncode
-        if code == 130 or not report.exists():
-            sys.exit(code)
-        trials = json.loads(report.read_bytes())["trials"]
-    return {trial["case"]: trial["status"] for trial in trials}
+    folder = EXAMPLES / example
+    code = subprocess.run([sys.executable, "-m", "roadtest", "run", *flags], cwd=folder).returncode
+    if code not in (0, 1, 5):  # it did not run to its end, and has said why
+        sys.exit(code)
+    say(f"The report: {max(folder.glob('results/*.html'), key=os.path.getmtime)}")
+    with Store.existing(folder / STATE_DIR) as store:
+        trials = store.trials(store.run().id)
+        return {trial.case.id: str(trial.status) for trial in trials if trial.counted}
 
 
 def say(text: str) -> None:
