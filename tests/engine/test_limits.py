@@ -1,3 +1,4 @@
+import hashlib
 import resource
 import sqlite3
 
@@ -8,6 +9,7 @@ from roadtest.core.case import Case
 from roadtest.core.errors import Broken, StoreError
 from roadtest.core.transcript import MessageEvent, Transcript
 from roadtest.engine.database import Database
+from roadtest.engine.migrations import MIGRATIONS
 from roadtest.engine.store import Store
 from tests.engine.test_recovery import write_suite
 
@@ -75,3 +77,8 @@ def test_text_that_is_not_valid_unicode_is_stored(tmp_path):
             "r", "run", [Case("a", "", description="half \ud83d", data={"n": 2**70})], 1, {}
         )
         assert next(store.trials("r")).case.description == "half ?"
+
+
+def test_a_released_migration_is_never_edited():
+    released = [hashlib.sha256(step.encode()).hexdigest()[:12] for step in MIGRATIONS[:1]]
+    assert released == ["0c2e0df7e268"], "Users' stores have run it already. Append a new one."

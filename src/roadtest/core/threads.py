@@ -51,7 +51,18 @@ async def call_user(function: Callable[..., Any], /, *args: Any, **kwargs: Any) 
 
 def on_loop(trial: TrialContext, work: Coroutine[Any, Any, T]) -> T:
     """From a user's thread: run `work` on the engine's loop as part of `trial`, and wait for it."""
+    try:
+        return _hand_over(trial, work).result()
+    except concurrent.futures.CancelledError:
+        raise TrialSealed("This trial has ended.") from None
 
+
+async def on_engine(trial: TrialContext, work: Coroutine[Any, Any, T]) -> T:
+    """`on_loop`, for a user's own event loop."""
+    return await asyncio.wrap_future(_hand_over(trial, work))
+
+
+def _hand_over(trial: TrialContext, work: Coroutine[Any, Any, T]) -> concurrent.futures.Future[T]:
     async def as_trial() -> T:
         running: set[asyncio.Task[Any]] = trial.scope.value(on_loop, set)
         task = asyncio.current_task()
@@ -68,10 +79,7 @@ def on_loop(trial: TrialContext, work: Coroutine[Any, Any, T]) -> T:
     if trial.transcript.sealed or trial.loop.is_closed():
         work.close()
         raise TrialSealed("This trial has ended.")
-    try:
-        return asyncio.run_coroutine_threadsafe(as_trial(), trial.loop).result()
-    except concurrent.futures.CancelledError:
-        raise TrialSealed("This trial has ended.") from None
+    return asyncio.run_coroutine_threadsafe(as_trial(), trial.loop)
 
 
 def cancel_bridged(trial: TrialContext) -> None:

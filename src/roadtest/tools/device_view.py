@@ -6,8 +6,8 @@ import inspect
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from roadtest.core.context import TrialContext, inside, trial_or_none
-from roadtest.core.threads import on_loop
+from roadtest.core.context import trial_or_none
+from roadtest.core.threads import on_engine, on_loop
 from roadtest.devices import Android, Computer, Ios, Web
 from roadtest.tools.definition import Unusable
 
@@ -46,20 +46,9 @@ class DeviceView:
                 asyncio.get_running_loop()
             except RuntimeError:
                 return on_loop(trial, method(*args, **kwargs))
-            return _from_another_loop(trial, functools.partial(method, *args, **kwargs))
+            return on_engine(trial, method(*args, **kwargs))
 
         return call
-
-
-async def _from_another_loop(
-    trial: TrialContext, work: Callable[[], Coroutine[Any, Any, Any]]
-) -> Any:
-    async def as_trial() -> Any:
-        with inside(trial):
-            trial.ensure_open()
-            return await work()
-
-    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(as_trial(), trial.loop))
 
 
 def view_of(device: Any, wanted: tuple[str, ...]) -> DeviceView | None:

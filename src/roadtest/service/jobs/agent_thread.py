@@ -3,15 +3,11 @@
 import asyncio
 import inspect
 import threading
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
-from roadtest.core.context import TrialContext, inside
-from roadtest.core.errors import TrialSealed
 from roadtest.core.threads import UserExit
-
-T = TypeVar("T")
 
 
 class AgentThread:
@@ -49,36 +45,3 @@ class AgentThread:
                 with suppress(SystemExit, KeyboardInterrupt):  # from a task that the agent started
                     runner.get_loop().run_forever()
                     return
-
-
-async def on_engine(trial: TrialContext, work: Coroutine[Any, Any, T]) -> T:
-    """From an agent's loop: await `work` on the engine's, as part of `trial`."""
-
-    async def as_trial() -> T:
-        running: set[asyncio.Task[Any]] = trial.scope.value(on_engine, lambda: _watched(trial))
-        task = asyncio.current_task()
-        assert task is not None
-        running.add(task)
-        try:
-            with inside(trial):
-                trial.ensure_open()
-                return await work
-        finally:
-            running.discard(task)
-            work.close()
-
-    if trial.transcript.sealed:
-        work.close()
-        raise TrialSealed("This trial has ended.")
-    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(as_trial(), trial.loop))
-
-
-def _watched(trial: TrialContext) -> set[asyncio.Task[Any]]:
-    running: set[asyncio.Task[Any]] = set()
-
-    async def cancel() -> None:
-        for task in running:
-            task.cancel()
-
-    trial.scope.defer(cancel)
-    return running

@@ -9,10 +9,10 @@ from roadtest import models
 from roadtest.core import jsonio
 from roadtest.core.context import TrialContext
 from roadtest.core.errors import RoadtestError
+from roadtest.core.threads import on_engine
 from roadtest.core.transcript import MessageEvent
 from roadtest.models.ledger import spoil
 from roadtest.prompts.building import Message
-from roadtest.service.jobs.agent_thread import on_engine
 from roadtest.service.llm import LLMClient
 from roadtest.service.routing import Routing
 
