@@ -1,14 +1,14 @@
-"""From checks to check events, and from those to a verdict."""
+"""From checks to check events."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from roadtest.checks.assertions import Assertion
 from roadtest.checks.assessments import Assessment
 from roadtest.checks.conversation import Conversation
 from roadtest.checks.judge import Answer, Judge, Question
 from roadtest.core.errors import TrialError
-from roadtest.core.transcript import CheckEvent, Event
-from roadtest.core.verdict import Status, Verdict, worst
+from roadtest.core.transcript import CheckEvent
+from roadtest.core.verdict import Status
 
 _STATUS = {True: Status.PASSED, False: Status.FAILED, None: Status.UNCLEAR}
 SILENT = "The agent said and did nothing, so there is nothing to check."
@@ -61,17 +61,6 @@ def status_of(question: Question, answer: Answer) -> Status:
     if question.minimum is not None:
         return _STATUS[None if answer.score is None else answer.score >= question.minimum]
     return _STATUS[None if answer.holds is None else answer.holds == question.expected]
-
-
-def verdict_of(events: Iterable[Event]) -> Verdict:
-    """What the recorded checks add up to."""
-    checks = [event for event in events if isinstance(event, CheckEvent)]
-    if not checks:
-        return Verdict(Status.WARNING, "The test recorded no check.")
-    status = worst(check.status for check in checks)
-    if status is Status.PASSED:
-        return Verdict(status)
-    return Verdict(status, "\n".join(explain(c) for c in checks if c.status is status))
 
 
 def explain(check: CheckEvent) -> str:

@@ -102,15 +102,15 @@ class Run:
         """Put the run in the store, if it is not there yet."""
         if self._claim is None:
             self._hold()
-            repeat = self.context.settings.repeat
+            repeat, only = self.context.settings.repeat, self._only
             with self.store.transaction():
-                only = self._only
-                self.store.add_run(
-                    self.id, self._job, self.units, 0 if only else repeat, self._info
-                )
-                for case in tests_in(self.units) if only else ():
-                    repeats = [n for n in range(1, repeat + 1) if (case.id, n) in (only or ())]
-                    self.store.plan_trials(self.id, [case], repeats)
+                if only:
+                    self.store.add_run(self.id, self._job, self.units, 0, self._info)
+                    for case in tests_in(self.units):
+                        repeats = [n for n in range(1, repeat + 1) if (case.id, n) in only]
+                        self.store.plan_trials(self.id, [case], repeats)
+                else:
+                    self.store.add_run(self.id, self._job, self.units, repeat, self._info)
                 for text in self._notices:
                     self.store.add_notice(self.id, text)
 
