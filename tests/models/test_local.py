@@ -56,10 +56,18 @@ def test_a_download_takes_only_what_is_needed_and_only_once(tmp_path):
     def python(code):
         code = f"import sys; from roadtest.models.local import *; {code}"
         env = {"HF_ENDPOINT": hub.url, "HF_HOME": str(tmp_path), "HF_HUB_DISABLE_TELEMETRY": "1"}
-        done = subprocess.run([sys.executable, "-c", code], env=env, capture_output=True, text=True)
+        command = [sys.executable, "-c", code]
+        done = subprocess.run(command, env=env, cwd=tmp_path, capture_output=True, text=True)
         return done.stdout + done.stderr
 
+    # Empty stand-ins: a download asks only that these exist, and `make test` installs none.
+    for library in ("torch", "transformers", "llguidance"):
+        (tmp_path / f"{library}.py").touch()
+
     with Hub() as hub:
+        output = python("sys.modules['llguidance'] = None; download('acme/tiny')")
+        assert "The embedded models are not installed" in output and not hub.requests
+
         hub.refuses = "model.safetensors"
         output = python("download('acme/tiny')")
         assert "Downloading acme/tiny (1.2 GB)" in output
