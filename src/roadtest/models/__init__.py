@@ -1,6 +1,16 @@
 """Calling models. `ask` is the one way in: it adds retries, prices, budget and recording."""
 
-from roadtest.models.base import Image, Message, Model, Reply, Request, ToolCall, ToolSpec, Usage
+from roadtest.models.base import (
+    Image,
+    Message,
+    Model,
+    Reply,
+    Request,
+    ToolCall,
+    ToolSpec,
+    Usage,
+    is_embedded,
+)
 from roadtest.models.calls import ask
 from roadtest.models.connection import Connection
 from roadtest.models.registry import (
@@ -31,6 +41,7 @@ __all__ = [
     "check_model",
     "default_judge",
     "default_model",
+    "is_embedded",
     "model_for",
     "object_schema",
 ]

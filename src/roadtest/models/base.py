@@ -93,3 +93,8 @@ class Model(Protocol):
     async def complete(self, request: Request) -> Reply: ...
 
     async def aclose(self) -> None: ...
+
+
+def is_embedded(name: str) -> bool:
+    """Whether `provider:model` names one of the small models that run inside this process."""
+    return name.startswith("local:")

@@ -10,6 +10,7 @@ from roadtest.core.transcript import Event, event_from_json
 from roadtest.core.verdict import Status
 from roadtest.engine.records import TrialRecord
 from roadtest.engine.store import Store, trial_record
+from roadtest.models import is_embedded
 from roadtest.report import text
 from roadtest.report.summary import UNJUDGED, Summary, summarize
 
@@ -156,7 +157,7 @@ class Overview:
         if self.is_replay:
             calls = text.count(summary.spending.replayed_calls, "model call")
             notes.append(f"This is a replay: recordings answered {calls}, at no cost.")
-        if embedded := [name for name in self.models if name.startswith("local:")]:
+        if embedded := [name for name in self.models if is_embedded(name)]:
             notes.append(
                 f"Ran on small embedded models ({text.line(', '.join(embedded), 400)}). "
                 "They make more mistakes than hosted ones; choose another with --model."
