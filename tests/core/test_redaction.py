@@ -48,3 +48,30 @@ def test_secrets_come_from_the_prefix_and_from_listed_variables(tmp_path, monkey
     assert known.fill("{A} {C}") == "one {C}"
     assert known.sensitive()["X_API_KEY"] == "long-enough"
     assert "one" not in repr(known)
+
+
+def test_the_words_of_a_record_or_a_schema_stay():
+    redactor = Redactor({"A": "password", "B": "test", "PIN": "1234"})
+    own = {
+        "role": "test",
+        "loader": "roadtest.chat.job:run_case",
+        "screenshot": f"files/{'1234' * 6}.png",
+        "properties": {"password": {}},
+        "required": ["password"],
+    }
+    assert redactor.data(own) == own
+    assert redactor.data({"text": "test", "1234": ["password"], "role": "a test"}) == {
+        "text": "{B}",
+        "{PIN}": ["{A}"],
+        "role": "a {B}",
+    }
+
+
+@given(secrets, st.text(characters))
+def test_sealing_hides_a_secret_and_can_be_undone_while_it_is_known(secret, around):
+    redactor = Redactor({"PIN": secret})
+    data = {"step": f"{around}<{secret}> {{PIN}}"}
+    sealed = redactor.sealed(data)
+    assert secret not in sealed["step"]
+    assert redactor.unsealed(sealed) == data
+    assert Redactor().unsealed(sealed) == redactor.data(data)

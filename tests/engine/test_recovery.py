@@ -113,3 +113,17 @@ def test_two_runs_in_one_folder_do_not_disturb_each_other(project, model):
     counts = db.execute("SELECT count(*) FROM results WHERE status = 'PASSED' GROUP BY run")
     assert counts.fetchall() == [(40,), (40,)]
     assert len(list(project.root.glob("results/*.html"))) == 2
+
+
+def test_secrets_that_are_ordinary_words_damage_neither_the_store_nor_a_resume(project, model):
+    words = ("test", "text", "message", "user", "agent", "admin")
+    project.env |= {f"ROADTEST_SECRET_S{n}": word for n, word in enumerate(words)}
+    project.write("roadtest.toml", SETTINGS)
+    project.write("tests/test_admin.py", TEST.format("admin"))
+    model.reply = lambda body: "ok" if asked(body).endswith("first") else refusal(401)
+    assert project.run().statuses == {"{S5}": "BROKEN"}
+    model.reply = lambda body: "ok"
+    assert project.run("--resume").statuses == {"{S5}": "PASSED"}
+    assert list(map(asked, model.requests)) == ["{S5} first", "{S5} second", "{S5} second"]
+    stored = [file for file in project.root.glob(".roadtest/**/*") if file.is_file()]
+    assert not any(b"admin" in file.read_bytes() for file in stored)

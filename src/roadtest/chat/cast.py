@@ -8,7 +8,7 @@ from roadtest.checks.judge import Judge, judge_for, judge_name
 from roadtest.checks.model_judge import JudgePrompts, ModelJudge
 from roadtest.core.context import RunContext
 from roadtest.core.errors import ConfigError, Unclear
-from roadtest.models import NO_MODEL, Model, check_model, default_model
+from roadtest.models import NO_MODEL, Model, check_model, default_model, is_embedded
 from roadtest.models.recording.cast import note_defaults
 
 AJENTIFY = "ajentify"
@@ -53,7 +53,7 @@ class Cast:
 
     def extractor(self) -> str | Model:
         """The judge's model, unless that is the embedded judge, which cannot write."""
-        name = self.user_model if self.judge_model.startswith("local:") else self.judge_model
+        name = self.user_model if is_embedded(self.judge_model) else self.judge_model
         if name == NO_MODEL:
             raise Unclear("extract needs a model, and none is set. Pass --model.")
         return self._ajentify() if name == AJENTIFY else name

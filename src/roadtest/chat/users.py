@@ -10,7 +10,17 @@ from roadtest.chat.cast import AJENTIFY, cast_of
 from roadtest.chat.session import TestSession
 from roadtest.core.errors import Unclear
 from roadtest.core.threads import on_loop
-from roadtest.models import NO_MODEL, Message, Model, Reply, Request, ToolSpec, ask, object_schema
+from roadtest.models import (
+    NO_MODEL,
+    Message,
+    Model,
+    Reply,
+    Request,
+    ToolSpec,
+    ask,
+    is_embedded,
+    object_schema,
+)
 
 if TYPE_CHECKING:
     from roadtest.chat.ajentify.client import AjentifyClient
@@ -78,7 +88,7 @@ class SimAgent(User):
         cast = cast_of(session.trial.run)
         self._model: str | Model = cast.user_model
         # A small model cannot be trusted with a tool, but its sign-off can.
-        self._small = cast.user_model.startswith("local:")
+        self._small = is_embedded(cast.user_model)
         self._tools = [] if self._small else [end_test_tool(cast.prompts)]
         self._preamble = cast.prompts.sim_agent_preamble
         closing = "say goodbye" if self._small else f"call {END_TEST}"

@@ -9,7 +9,7 @@ from roadtest.core.context import RunContext
 from roadtest.core.errors import Unclear
 from roadtest.core.imports import import_object
 from roadtest.core.transcript import Event
-from roadtest.models import NO_MODEL, Image, default_judge, default_model
+from roadtest.models import NO_MODEL, Image, default_judge, default_model, is_embedded
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +62,7 @@ def judge_name(settings: Settings) -> str:
     """The configured judge, else the default model; a `local:` chat model never judges."""
     if configured := default_judge(settings):
         return configured
-    return "local:" if (name := default_model(settings)).startswith("local:") else name
+    return "local:" if is_embedded(name := default_model(settings)) else name
 
 
 def judge_for(run: RunContext, name: str | None = None) -> Judge:

@@ -101,7 +101,8 @@ def resumed_run(store: "Store", job: str, flags: Mapping[str, Any]) -> "Run":
 
     if not (record := latest_unfinished(store, job)):
         raise NothingToRun("Every run in this folder is finished, so there is nothing to resume.")
-    return Run.resume(store, load_settings(flags=merge(record.info["settings"], flags)), record)
+    settings = load_settings(flags=merge(store.planned_settings(record.id), flags))
+    return Run.resume(store, settings, record)
 
 
 def carry_out(

@@ -17,6 +17,7 @@ from roadtest.core.errors import NothingToRun, UsageError
 
 if TYPE_CHECKING:
     from roadtest.core.config import Settings
+    from roadtest.core.redaction import Redactor
     from roadtest.engine.run import Run
 
 JOB = "run"
@@ -106,7 +107,7 @@ def command(
     if resume:
         with Store.existing(settings.state_dir, redactor) as store:
             sys.exit(_execute(common.resumed_run(store, JOB, flags), quiet, json_file, junit_file))
-    units = _Selection(paths, names, tags, rerun_failed, shard).units(settings)
+    units = _Selection(paths, names, tags, rerun_failed, shard).units(settings, redactor)
     if only_list:
         _list(units)
         return
@@ -122,7 +123,7 @@ class _Selection:
     rerun_failed: bool
     shard: tuple[int, int] | None
 
-    def units(self, settings: "Settings") -> list[Unit]:
+    def units(self, settings: "Settings", redactor: "Redactor") -> list[Unit]:
         from roadtest.core.config import did_you_mean
         from roadtest.engine import selection
 
@@ -141,7 +142,7 @@ class _Selection:
             )
         if self.rerun_failed:
             failed = _failed_last_time(settings)
-            units = selection.keep(units, lambda case: case.id in failed)
+            units = selection.keep(units, lambda case: redactor.text(case.id) in failed)
         if self.shard:
             units = selection.shard(units, *self.shard)
         if not units:

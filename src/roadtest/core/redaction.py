@@ -4,7 +4,7 @@ import base64
 import html
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 from urllib.parse import quote, quote_plus
 
@@ -13,12 +13,23 @@ from roadtest.core import jsonio
 # A shorter value is replaced only as a whole word, or a PIN of "12" would eat into every number.
 _SHORTEST_ANYWHERE = 4
 
+# Test systems have passwords such as "admin", "test" and "password". So that those cannot damage
+# a record or a schema, its own words stay: field names, the labels in these fields, and references
+# to roadtest's code and to a run's files.
+_WORD = re.compile(r"[A-Za-z_]+")
+_LABELLED = frozenset(
+    {"kind", "role", "status", "way", "source", "purpose", "topic", "type", "required"}
+)
+_REFERENCE = re.compile(r"roadtest(\.\w+)+:\w+|files/[0-9a-f]{24}\.\w+")
+_SEALED = re.compile(r"\{=(\w+)\}")
+
 
 class Redactor:
     """Replaces each known value, in any common encoding, with `{NAME}`."""
 
     def __init__(self, values: Mapping[str, str] | None = None) -> None:
         self._names: dict[str, str] = {}
+        self._values: dict[str, str] = {}
         self._pattern: re.Pattern[str] | None = None
         self._in_json: tuple[bytes, ...] = ()
         self.update(values or {})
@@ -38,6 +49,7 @@ class Redactor:
             for s in sorted(names, key=len, reverse=True)
         )
         self._names = names
+        self._values.setdefault(name, value)
         self._pattern = re.compile("|".join(parts))
         self._in_json = tuple(jsonio.dumps(s)[1:-1] for s in names if names[s] != s)
 
@@ -48,17 +60,43 @@ class Redactor:
 
     def data(self, value: Any) -> Any:
         """A copy of JSON-like data with every text redacted."""
-        if isinstance(value, str):
-            return self.text(value)
-        if isinstance(value, dict):
-            return {self.data(key): self.data(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return [self.data(item) for item in value]
-        return value
+        return _each_text(value, self.text)
+
+    def sealed(self, value: Any) -> Any:
+        """Like `data`, but `unsealed` can undo it: a secret as it stands becomes `{=NAME}`."""
+
+        def seal(match: re.Match[str]) -> str:
+            name = self._names[match[0]][1:-1]
+            return f"{{={name}}}" if self._values[name] == match[0] else f"{{{name}}}"
+
+        pattern = self._pattern
+        return _each_text(value, lambda text: pattern.sub(seal, text)) if pattern else value
+
+    def unsealed(self, value: Any) -> Any:
+        """A secret that is no longer set stays `{NAME}`."""
+
+        def unseal(match: re.Match[str]) -> str:
+            return self._values.get(match[1], f"{{{match[1]}}}")
+
+        return _each_text(value, lambda text: _SEALED.sub(unseal, text))
 
     def found_in(self, encoded: bytes) -> bool:
         """Whether this JSON may hold a secret. Far quicker than `data`, and never wrongly False."""
         return any(spelling in encoded for spelling in self._in_json)
+
+
+def _each_text(value: Any, change: Callable[[str], str], labelled: bool = False) -> Any:
+    if isinstance(value, str):
+        own = _REFERENCE.fullmatch(value) or (labelled and _WORD.fullmatch(value))
+        return value if own else change(value)
+    if isinstance(value, dict):
+        return {
+            _each_text(key, change, labelled=True): _each_text(item, change, key in _LABELLED)
+            for key, item in value.items()
+        }
+    if isinstance(value, list | tuple):
+        return [_each_text(item, change, labelled) for item in value]
+    return value
 
 
 def _spellings(value: str) -> set[str]:

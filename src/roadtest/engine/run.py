@@ -6,7 +6,7 @@ import signal
 import time
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from contextlib import suppress
-from typing import IO, Any, Protocol
+from typing import IO, Any, Protocol, Self
 
 from roadtest.core.budget import Budget
 from roadtest.core.case import Case, Unit, tests_in
@@ -76,7 +76,7 @@ class Run:
         self._job = job
         self._info = {"settings": settings.model_dump(include=RESUMED_SETTINGS), **(info or {})}
         self._owns_scope = shared is None
-        self._only = only
+        self._only = None if only is None else {(store.stored_id(case), n) for case, n in only}
         self._claim: IO[bytes] | None = None
         self._notices: list[str] = []
         self._observer: Observer | None = None
@@ -84,16 +84,30 @@ class Run:
 
     @classmethod
     def resume(
-        cls, store: Store, settings: Settings, record: RunRecord, *, shared: Scope | None = None
-    ) -> "Run":
-        """Runs again what is BLOCKED, or BROKEN by a provider."""
+        cls,
+        store: Store,
+        settings: Settings,
+        record: RunRecord,
+        *,
+        shared: Scope | None = None,
+        cases: Sequence[Case] | None = None,
+        again: bool = False,
+    ) -> Self:
+        """Runs again what is BLOCKED, or BROKEN by a provider.
+
+        `cases` take the place of the plan, and join the run where they are new. With `again`,
+        finished trials run too, and get none of their old replies.
+        """
         settings = settings.model_copy(update={"repeat": record.info["settings"]["repeat"]})
-        run = cls(
-            store, settings, record.job, store.plan(record.id), run_id=record.id, shared=shared
-        )
+        repeats = range(1, settings.repeat + 1)
+        run = cls(store, settings, record.job, [], run_id=record.id, shared=shared)
         run._hold()
-        run._only = unfinished = store.unfinished(record.id)
-        run.context.resumed = True
+        run.units = store.plan(record.id) if cases is None else cases
+        store.plan_trials(record.id, cases or (), repeats)
+        unfinished = store.unfinished(record.id)
+        trials = {(store.stored_id(case.id), n) for case in tests_in(run.units) for n in repeats}
+        run._only = trials if again else trials & unfinished.keys()
+        run.context.resumed = not again
         # Unfinished trials are charged again as they take their paid replies back.
         run.context.budget.spent = store.spending(record.id).cost - sum(unfinished.values())
         return run
@@ -102,12 +116,12 @@ class Run:
         """Put the run in the store, if it is not there yet."""
         if self._claim is None:
             self._hold()
-            repeat, only = self.context.settings.repeat, self._only
+            repeat = self.context.settings.repeat
             with self.store.transaction():
-                if only:
+                if self._only:
                     self.store.add_run(self.id, self._job, self.units, 0, self._info)
                     for case in tests_in(self.units):
-                        repeats = [n for n in range(1, repeat + 1) if (case.id, n) in only]
+                        repeats = [n for n in range(1, repeat + 1) if self._wants(case, n)]
                         self.store.plan_trials(self.id, [case], repeats)
                 else:
                     self.store.add_run(self.id, self._job, self.units, repeat, self._info)
@@ -134,11 +148,9 @@ class Run:
         if self.stopped:
             self.stop()
         slots = slots or asyncio.Semaphore(settings.concurrency)
-        runner = Runner(self.context, self._finished, self._stop, slots)
-        total = sum(1 for _ in tests_in(self.units)) * settings.repeat
-        if (only := self._only) is not None:
-            runner.wanted = lambda case, repeat: (case.id, repeat) in only
-            total = len(only)
+        runner = Runner(self.context, self._finished, self._stop, slots, wanted=self._wants)
+        planned = sum(1 for _ in tests_in(self.units)) * settings.repeat
+        total = planned if self._only is None else len(self._only)
         try:
             for preparation in prepare:
                 await preparation(self.context)
@@ -180,6 +192,9 @@ class Run:
         finally:
             for number, handler in before.items():
                 signal.signal(number, handler)
+
+    def _wants(self, case: Case, repeat: int) -> bool:
+        return self._only is None or (self.store.stored_id(case.id), repeat) in self._only
 
     def _end(self) -> None:
         if not self.store.unfinished(self.id):

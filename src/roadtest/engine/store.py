@@ -68,10 +68,12 @@ class Store:
         started: float | None = None,
     ) -> None:
         """Record a run with every trial that it plans. These read as BLOCKED until saved."""
+        # A resumed run needs its paths and addresses whole, even where a secret is part of them.
+        plan = self._json({"units": units, "settings": info.get("settings", {})}, sealed=True)
         with self.transaction() as db:
             db.execute(
                 "INSERT INTO runs (id, job, started, info, plan) VALUES (?, ?, ?, ?, ?)",
-                (run, job, started or time.time(), self._json(info), self._json(units)),
+                (run, job, started or time.time(), self._json(info), plan),
             )
             self.plan_trials(run, list(cases_in(units)), range(1, repeat + 1))
 
@@ -177,8 +179,15 @@ class Store:
         return found[0]
 
     def plan(self, run: str) -> list[Unit]:
-        rows = list(self.db.rows("SELECT plan FROM runs WHERE id = ?", run))
-        return [unit_from_json(unit) for unit in jsonio.loads(rows[0]["plan"])]
+        return [unit_from_json(unit) for unit in self._planned(run, "units")]
+
+    def planned_settings(self, run: str) -> dict[str, Any]:
+        """What a resumed run takes over."""
+        return dict(self._planned(run, "settings"))
+
+    def stored_id(self, case: str) -> str:
+        """A case's id as the store gives it back, which is without secrets."""
+        return self._text(case)
 
     def trials(self, run: str, statuses: Iterable[Status] = ()) -> Iterator[TrialRecord]:
         """In the planned order, the repeats of a case together; optionally only some statuses."""
@@ -194,7 +203,7 @@ class Store:
 
     def find(self, run: str, case: str, repeat: int) -> TrialRecord:
         query = "SELECT * FROM results WHERE run = ? AND case_id = ? AND repeat = ?"
-        if not (row := self.db.row(query, run, case, repeat)):
+        if not (row := self.db.row(query, run, self._text(case), repeat)):
             raise UsageError(f"Run {run} has no repeat {repeat} of {case}.")
         return trial_record(row)
 
@@ -223,13 +232,19 @@ class Store:
         sums = ", ".join(f"coalesce(sum({name}), 0)" for name in _SPENDING)
         return Spending(*self.db.row(f"SELECT {sums} FROM trials WHERE run = ?", run) or ())
 
+    def _planned(self, run: str, part: str) -> Any:
+        ((stored,),) = self.db.rows("SELECT plan FROM runs WHERE id = ?", run)
+        planned = jsonio.loads(stored)[part]
+        return self.redactor.unsealed(planned) if b"{=" in stored else planned
+
     def _text(self, text: str) -> str:
         return self.redactor.text(text).encode(errors="replace").decode()
 
-    def _json(self, value: Any) -> bytes:
+    def _json(self, value: Any, sealed: bool = False) -> bytes:
         encoded = jsonio.dumps(value)
         if self.redactor.found_in(encoded):
-            return jsonio.dumps(self.redactor.data(jsonio.loads(encoded)))
+            hide = self.redactor.sealed if sealed else self.redactor.data
+            return jsonio.dumps(hide(jsonio.loads(encoded)))
         return encoded
 
 
