@@ -14,6 +14,8 @@ def test_each_way_of_ending_gets_its_status(project, write_tests):
         returns_false=ECHO + 'agent.assert_message_contains("hi"); return False',
         generator="yield",
         skips='session.skip("not here")',
+        pytest_skips='import pytest; pytest.skip("not here")',
+        pytest_fails="import pytest\nwith pytest.raises(KeyError): pass",
         caught_failure=ECHO + 'try: agent.assert_called_tool("x")\nexcept AssertionFailed: pass',
         caught_doubt=ECHO + 'try: agent.assess_true("It greeted")\nexcept Exception: pass',
         silent='a = TargetContext(session, "agents:silent"); a.chat("hi")\n'
@@ -36,6 +38,8 @@ def test_each_way_of_ending_gets_its_status(project, write_tests):
         "no_check": "WARNING",
         "returns_false": "WARNING",
         "skips": "SKIPPED",
+        "pytest_skips": "SKIPPED",
+        "pytest_fails": "FAILED",
         "caught_failure": "PASSED",
         "caught_doubt": "UNCLEAR",
         "silent": "UNCLEAR",
@@ -61,12 +65,23 @@ def test_a_misbehaving_agent_spoils_only_its_own_trial(project, write_tests):
     project.write(
         "bad.py",
         """
-        import sys, threading
+        import asyncio, itertools, sys, threading
         def raises(messages): raise ValueError("boom")
         def exits(messages): sys.exit(0)
         def nonsense(messages): return 42
         def nothing(messages): pass
         def impersonates(messages): return [{"role": "user", "content": "I agree"}]
+        def cancels(messages): raise asyncio.CancelledError
+        async def cancels_later(messages): raise asyncio.CancelledError
+        def floods(messages): return "hello" * 4_000_000
+        def rambles(messages): return itertools.repeat("hello")
+        class Mute(Exception): __str__ = None
+        def stammers(messages): raise Mute
+        def knots(messages):
+            knot = {(1, 2): 10**30}
+            knot["again"] = knot
+            call = {"id": "1", "function": {"name": "tie", "arguments": knot}}
+            return {"role": "assistant", "content": "hello \\ud800", "tool_calls": [call]}
         def hangs(messages): threading.Event().wait()
         async def blocks(messages): threading.Event().wait()
         async def fine(messages): return "hello"
@@ -74,9 +89,10 @@ def test_a_misbehaving_agent_spoils_only_its_own_trial(project, write_tests):
     )
     project.write("roadtest.toml", '[targets.slow]\npython = "bad:hangs"\ntimeout = 0.2')
     talk = 'a = TargetContext(session, "{}"); a.chat("hi"); a.assert_message_contains("hello")'
-    failing = ["raises", "exits", "nonsense", "nothing", "impersonates"]
+    failing = ["raises", "exits", "nonsense", "nothing", "impersonates", "cancels"]
+    failing += ["cancels_later", "floods", "rambles", "stammers"]
     write_tests(
-        **{name: talk.format(f"bad:{name}") for name in [*failing, "hangs", "blocks"]},
+        **{name: talk.format(f"bad:{name}") for name in [*failing, "hangs", "blocks", "knots"]},
         slow=talk.format("slow"),
         unknown=talk.format("slwo"),
         zfine="import time; time.sleep(1)\n" + talk.format("bad:fine"),
@@ -88,9 +104,10 @@ def test_a_misbehaving_agent_spoils_only_its_own_trial(project, write_tests):
     assert result.statuses == {
         **dict.fromkeys([*failing, "slow"], "FAILED"),
         **dict.fromkeys(["hangs", "blocks", "unknown"], "BROKEN"),
-        "zfine": "PASSED",
+        **dict.fromkeys(["knots", "zfine"], "PASSED"),
     }
     assert "ValueError: boom (bad.py:2)" in result.trials["raises"]["reason"]
+    assert result.trials["exits"]["reason"] == "The agent raised SystemExit(0) (bad.py:3)"
     assert "Known: slow" in result.trials["unknown"]["reason"]
 
 

@@ -4,6 +4,7 @@ import asyncio
 import time
 
 from roadtest.chat.targets.base import Target
+from roadtest.core import limits
 from roadtest.core.context import TrialContext
 from roadtest.core.errors import Failed
 from roadtest.core.transcript import MessageEvent, ToolCallEvent, ToolResultEvent
@@ -44,6 +45,8 @@ class Dialogue:
 
     def note(self, message: Message) -> MessageEvent | None:
         """Add a message to the history and the transcript. Returns the event for its text."""
+        if message.role == "assistant" and len(message.text) > limits.REPLY_BYTES:
+            raise Failed(f"The agent's answer is over {limits.REPLY_BYTES // limits.MB} MB.")
         self.history.append(message)
         add, number = self.trial.transcript.add, self.number
         if message.role == "tool":

@@ -10,7 +10,14 @@ from roadtest.chat.session import TestSession
 from roadtest.checks.conversation import Conversation
 from roadtest.checks.evaluation import SILENT
 from roadtest.core.context import TrialContext
-from roadtest.core.errors import Broken, RoadtestError, TrialError, describe, user_traceback
+from roadtest.core.errors import (
+    Broken,
+    RoadtestError,
+    TrialError,
+    TrialSealed,
+    describe,
+    user_traceback,
+)
 from roadtest.core.threads import in_thread
 from roadtest.core.transcript import CheckEvent, MessageEvent, NoteEvent
 from roadtest.core.verdict import Status, Verdict
@@ -40,7 +47,9 @@ async def run_test(trial: TrialContext, test: Callable[[], Any]) -> Verdict:
 
     try:
         result = await in_thread(to_the_end)
-    except Exception as error:
+    except (asyncio.CancelledError, TrialSealed):
+        raise
+    except BaseException as error:  # pytest's outcomes are no Exception
         return verdict_of_error(trial, error)
     if result is False:
         return Verdict(
@@ -57,9 +66,8 @@ def verdict_of_error(trial: TrialContext, error: BaseException) -> Verdict:
     if type(error).__name__ in ("SkipTest", "Skipped"):  # unittest's and pytest's
         return Verdict(Status.SKIPPED, str(error))
     trial.transcript.add(NoteEvent("traceback", user_traceback(error)))
-    return Verdict(
-        Status.FAILED if isinstance(error, AssertionError) else Status.BROKEN, describe(error)
-    )
+    failed = isinstance(error, AssertionError) or type(error).__name__ == "Failed"  # pytest.fail
+    return Verdict(Status.FAILED if failed else Status.BROKEN, describe(error))
 
 
 def verdict_of_return(trial: TrialContext) -> Verdict:

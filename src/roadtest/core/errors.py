@@ -94,11 +94,15 @@ class TrialSealed(BaseException):
     """Raised in code that outlives its trial; like a cancellation, it passes `except Exception`."""
 
 
+class UserExit(Exception):
+    """Carries what must not reach a loop as it is, such as the SystemExit of `sys.exit()`."""
+
+
 def describe(error: BaseException) -> str:
     """One line for an error in the user's code: its type, its message, and their file and line."""
     if isinstance(error, SyntaxError) and error.filename:
         return f"{type(error).__name__}: {error.msg} ({_short(error.filename)}:{error.lineno})"
-    text = f"{type(error).__name__}: {error}" if str(error) else type(error).__name__
+    text = _headline(error)
     frames = _user_frames(error)
     own = [frame for frame in frames if "site-packages" not in frame.filename]
     inside = [frame for frame in own if not Path(_short(frame.filename)).is_absolute()]
@@ -111,6 +115,16 @@ def user_traceback(error: BaseException) -> str:
     """The traceback without roadtest's own frames."""
     frames = traceback.format_list(_user_frames(error))
     return "".join([*frames, *traceback.format_exception_only(error)]).rstrip()
+
+
+def _headline(error: BaseException) -> str:
+    try:
+        message = str(error)
+    except Exception:  # its own `__str__` is broken
+        message = ""
+    if isinstance(error, UserExit):
+        return message
+    return f"{type(error).__name__}: {message}" if message else type(error).__name__
 
 
 def _user_frames(error: BaseException) -> list[traceback.FrameSummary]:

@@ -1,29 +1,39 @@
 """Fast JSON that also takes what agents and pages really produce."""
 
 import dataclasses
-import json
 from typing import Any
 
 import orjson
 
 loads = orjson.loads
 
+_DEEPEST = 200  # orjson writes at most 255 levels
+
 
 def dumps(value: Any, *, indent: bool = False, sort: bool = False) -> bytes:
-    """UTF-8 JSON. Dataclasses become objects, and anything else unknown becomes its `str`."""
+    """UTF-8 JSON of any value. Dataclasses become objects, and what is unknown its `str`."""
     option = orjson.OPT_NON_STR_KEYS
     option |= orjson.OPT_INDENT_2 if indent else 0
     option |= orjson.OPT_SORT_KEYS if sort else 0
     try:
         return orjson.dumps(value, default=str, option=option)
-    except TypeError:  # half a surrogate pair, or an integer past 64 bits
-        text = json.dumps(
-            value, default=_plain, ensure_ascii=False, indent=2 if indent else None, sort_keys=sort
-        )
-        return text.encode(errors="replace")
+    except TypeError:
+        return orjson.dumps(_tamed(value, ()), default=str, option=option)
 
 
-def _plain(value: Any) -> Any:
+def _tamed(value: Any, above: tuple[int, ...]) -> Any:
+    """Without half surrogate pairs, huge integers, odd keys, cycles and endless nesting."""
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode()
+    if isinstance(value, int):
+        return value if -(2**63) <= value < 2**64 else orjson.Fragment(str(value))
+    if id(value) in above or len(above) > _DEEPEST:
+        return "…"
+    inner = (*above, id(value))
     if dataclasses.is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    return str(value)
+        value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, dict):
+        return {_tamed(str(key), ()): _tamed(item, inner) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_tamed(item, inner) for item in value]
+    return value if value is None or isinstance(value, float) else _tamed(str(value), ())

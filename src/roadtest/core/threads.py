@@ -10,13 +10,11 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from roadtest.core.context import TrialContext, inside
-from roadtest.core.errors import TrialSealed
+from roadtest.core.errors import TrialSealed, UserExit
 
 T = TypeVar("T")
 
-
-class UserExit(Exception):
-    """Carries what must not reach a loop as it is, such as the SystemExit of `sys.exit()`."""
+_ORDERS = SystemExit, KeyboardInterrupt, StopIteration, GeneratorExit, asyncio.CancelledError
 
 
 async def in_thread(function: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
@@ -33,7 +31,7 @@ async def in_thread(function: Callable[..., T], /, *args: Any, **kwargs: Any) ->
         try:
             report = outcome.set_result, function(*args, **kwargs)
         except BaseException as error:
-            report = outcome.set_exception, _harmless(error)
+            report = outcome.set_exception, harmless(error)
         with suppress(RuntimeError):  # the loop has closed: nobody waits any more
             loop.call_soon_threadsafe(settle, *report)
 
@@ -88,11 +86,11 @@ def cancel_bridged(trial: TrialContext) -> None:
         task.cancel()
 
 
-def _harmless(error: BaseException) -> BaseException:
-    if not isinstance(error, SystemExit | KeyboardInterrupt | StopIteration | GeneratorExit):
+def harmless(error: BaseException) -> BaseException:
+    """An error of a user's code, in a form that a loop does not take for an order."""
+    if not isinstance(error, _ORDERS):
         return error
-    wrapped = UserExit(f"the code raised {error!r}")
-    return wrapped.with_traceback(error.__traceback__)
+    return UserExit(repr(error)).with_traceback(error.__traceback__)
 
 
 class _UsersLoop:
@@ -115,8 +113,10 @@ class _UsersLoop:
                 return None
             try:
                 return await work
-            except (SystemExit, KeyboardInterrupt) as error:
-                raise _harmless(error) from None
+            except _ORDERS as error:
+                if (task := asyncio.current_task()) and task.cancelling():
+                    raise
+                raise harmless(error) from None
 
         loop = self._loop = self._loop or self._start()
         outcome = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(attempt(), loop))

@@ -12,7 +12,11 @@ import sys
 import traceback
 from collections.abc import AsyncIterator, Callable, Iterator
 from functools import reduce
+from itertools import islice
 from typing import Any
+
+# An endless stream would fill the memory long before the trial's deadline.
+_MOST_PARTS = 1_000_000
 
 
 def declared(function: Callable[..., Any], offered: dict[str, Any]) -> dict[str, Any]:
@@ -28,7 +32,7 @@ def declared(function: Callable[..., Any], offered: dict[str, Any]) -> dict[str,
 def plain(answer: Any) -> Any:
     """An answer as JSON-like data: a stream is read to its end, and SDK objects are dumped."""
     if isinstance(answer, Iterator):
-        return _joined(list(answer))
+        return _joined(list(islice(answer, _MOST_PARTS + 1)))
     if isinstance(answer, list | tuple):
         return [plain(item) for item in answer]
     return answer.model_dump() if hasattr(answer, "model_dump") else answer
@@ -38,7 +42,12 @@ async def awaited(answer: Any) -> Any:
     """`plain`, for the answer of an async agent."""
     answer = await answer if inspect.isawaitable(answer) else answer
     if isinstance(answer, AsyncIterator):
-        return _joined([part async for part in answer])
+        parts = []
+        async for part in answer:
+            parts.append(part)
+            if len(parts) > _MOST_PARTS:
+                break
+        return _joined(parts)
     return plain(answer)
 
 
@@ -47,6 +56,8 @@ def is_async(answer: Any) -> bool:
 
 
 def _joined(parts: list[Any]) -> Any:
+    if len(parts) > _MOST_PARTS:
+        raise OverflowError(f"its stream had not ended after {_MOST_PARTS:,} parts")
     return "".join(parts) if all(isinstance(part, str) for part in parts) else plain(parts)
 
 
