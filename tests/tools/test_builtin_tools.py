@@ -32,10 +32,10 @@ def test_files_are_written_listed_and_read(tools, project):
     tools.call("write_file", path="out\\a.txt", content=" é", append=True)
     assert (project.root / "agent_workspace/out/a.txt").read_text() == "{KEY} é"
     assert tools.call("list_files", path="out").text == "a.txt (8 bytes)"
-    assert tools.call("file_exists", path="b.txt").text == "b.txt is missing."
+    assert tools.call("file_exists", path="b.txt").text == "The file is missing."
     project.write("agent_workspace/long.csv", ("é" * 9000 + "s3cret-value").encode("utf-16"))
     assert tools.call("read_file", path="long.csv").text.endswith("Go on at offset 7910.]")
-    assert tools.call("read_file", path="long.csv", offset=9001).text == "KEY}"
+    assert tools.call("read_file", path="long.csv", offset=9001).text.startswith("KEY}\n[Cut: ")
 
 
 def test_no_path_leads_out_of_the_workspace(tools, project):

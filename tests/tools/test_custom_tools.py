@@ -6,6 +6,8 @@ import pytest
 
 from roadtest.core.errors import ConfigError, Failed
 from roadtest.core.transcript import ToolCallEvent, ToolResultEvent
+from roadtest.tools import ToolResult
+from roadtest.tools.results import Bounds, as_result, without_notes
 from tests.support.project import wait_until
 from tests.support.toolboxes import fake_device, picture, png
 
@@ -397,3 +399,70 @@ def test_shared_code_is_importable_and_other_files_get_a_warning(tools):
     port, empty = tools.notices
     assert "roadtest tools forge utils/custom_tools/ResetUserTool.cs" in port
     assert empty.startswith("utils/custom_tools/notes.py defines no tool.")
+
+
+def test_common_names_need_no_import_and_the_files_own_win(tools):
+    tools.write(
+        "bare.py",
+        """
+        re = "mine"
+
+        class Bare(Tool):
+            name = "bare"
+
+            def __init__(self, web: Web): ...
+            def invoke(self, input):
+                return ToolResult.from_text(json.dumps([re]))
+        """,
+    )
+    tools.device = fake_device("web")
+    assert tools.call("bare").text == '["mine"]'
+
+
+def test_work_that_a_tool_returns_undone_is_done_and_no_fault_reads_as_success(tools):
+    tools.write(
+        "odd.py",
+        """
+        import enum, itertools
+
+        @tool
+        async def forgot(web: Web):
+            return web.title()
+
+        @tool
+        async def counts():
+            for number in itertools.count():
+                yield number
+
+        @tool
+        def gives(what: str):
+            return {
+                "error": ValueError("No such user."),
+                "image": ToolResult("", b"not an image"),
+                "enum": enum.Enum("State", {"PAID": "paid"}).PAID,
+            }[what]
+        """,
+    )
+    tools.device = fake_device("web")
+    assert tools.call("forgot").text == "title"
+    assert tools.call("counts").text.endswith('49,"[Cut: these are the first 50 items.]"]')
+    assert tools.call("gives", what="error") == ToolResult.error("ValueError: No such user.")
+    assert tools.call("gives", what="image").text.startswith("The tool's image cannot be read")
+    assert tools.call("gives", what="enum").text == "paid"
+    assert "The secret API_KEY is not set" in tools.call("gives", what="{API_KEY}").text
+
+
+def test_a_class_that_could_never_be_called_is_found_before_any_test(tools):
+    source = "class A(Tool):\n    name = 'a'\n    def invoke(self, input, secrets): ...\n"
+    tools.write("a.py", source)
+    assert tools.names() == []
+    assert "its `invoke` asks for secrets" in tools.notices[0]
+    tools.write("a.py", source + "    input_schema = {'properties': {'b': {'default': {1}}}}\n")
+    with pytest.raises(ConfigError, match=r"a.py:1 does not load: .* is not JSON"):
+        tools.load()
+
+
+def test_notes_on_what_was_cut_are_told_from_the_result():
+    cut_down = as_result({"a": [1, 2], "b": 3}, Bounds(items=1)).text
+    assert without_notes(cut_down) == ('{"a":[1,""],}', True)
+    assert without_notes("[Cutlery: 3]") == ("[Cutlery: 3]", False)

@@ -83,6 +83,15 @@ def test_headers_stay_behind_when_a_redirect_leaves_the_site(tools, site, other)
     assert echoed(kept) == ["PUT", "{KEY}", "a"]
 
 
+def test_a_redirect_shows_in_the_status_and_keeps_the_method(tools, site):
+    allow(tools, site.host)
+    result = tools.call("http_request", url=f"{site.url}/?to=/login", method="DELETE")
+    assert result.text.startswith(
+        f"Status 302 Found, redirected to {site.url}/login, which answered 200 OK ("
+    )
+    assert echoed(result)[0] == "DELETE"
+
+
 def test_methods_can_be_limited(tools, site):
     allow(tools, site.host, more='methods = ["get"]')
     assert tools.call("http_request", url=site.url, method="DELETE").is_error

@@ -28,8 +28,8 @@ def listed(project):
         class Count(Tool):
             def __init__(self, start):
                 schema = {"type": "object", "properties": {"by": {"type": "integer"}}}
-                super().__init__(name="count", description="Count.", input_schema=schema)
                 self._total = start
+                super().__init__(name="count", description="Count.", input_schema=schema)
                 self.is_cacheable = True
 
             def __call__(self, by: int = 1):
@@ -112,3 +112,60 @@ def test_a_broken_neighbour_is_named_with_its_line(tools, listed, project):
     expected = r"get_tools.py:3 does not load: .*counting.py:2\). That part of AskUI's SDK"
     with pytest.raises(ConfigError, match=expected):
         tools.load()
+
+
+def test_the_store_has_its_device_tools_and_one_may_be_listed_twice(tools, project):
+    project.write(
+        "helpers/get_tools.py",
+        """
+        from askui.models.shared import AndroidBaseTool, ToolTags
+        from askui.tools.android.agent_os_facade import AndroidAgentOsFacade
+        from askui.tools.exception_tool import ExceptionTool
+        from askui.tools.store import android, computer, universal
+
+        class Louder(AndroidBaseTool):
+            def __init__(self, agent_os: AndroidAgentOsFacade | None = None):
+                tags = [ToolTags.SCALED_AGENT_OS.value]
+                super().__init__(agent_os, tags, name="turn it up", description="Louder.")
+
+            def __call__(self):
+                self.agent_os.key_tap("VOLUME_UP")
+
+        def get_agent_tools():
+            saving = [android.AndroidSaveScreenshotTool(folder) for folder in "ab"]
+            never = universal.WaitUntilConditionTool(lambda: False, "never")
+            tree = android.AndroidGetUIAutomatorHierarchyTool()
+            return [Louder(), *saving, never, tree, ExceptionTool()]
+        """,
+    )
+    tools.device = fake_device("android")
+    tools.call("turn_it_up")
+    assert tools.device.calls == [("press", "KEYCODE_VOLUME_UP")]
+    assert tools.call("get_uiautomator_hierarchy_tool").text == "ui_tree"
+    tools.call("save_screenshot_tool_2", image_path="x/home")
+    assert picture((project.root / "b/x/home.png").read_bytes()).size == (100, 50)
+    assert tools.call("save_screenshot_tool", image_path="../home").is_error
+    assert tools.call("wait_until_condition_tool", max_wait_time=0.01).is_error
+    with pytest.raises(Broken, match="No licence"):
+        tools.call("exception_tool", text="No licence")
+
+
+def test_a_name_that_is_not_mirrored_says_so(tools, project):
+    project.write("helpers/get_tools.py", "from askui import ComputerAgent")
+    with pytest.raises(ConfigError, match=r"'ComputerAgent' from 'askui'\. That part of AskUI"):
+        tools.load()
+
+
+def test_one_in_the_tools_folder_is_skipped_if_its_constructor_fails(tools):
+    tools.write(
+        "notes.py",
+        """
+        from askui import Tool
+
+        class Notes(Tool):
+            def __init__(self, folder): ...
+            def __call__(self): ...
+        """,
+    )
+    assert tools.names() == []
+    assert "'Notes' (utils/custom_tools/notes.py:" in tools.notices[0]

@@ -67,5 +67,5 @@ def test_reading_works_and_the_server_refuses_every_write(tools, url):
         return [(await toolbox.call("sql_shop", given)).text for given in reads]
 
     page, like, one = tools.use(work)
-    assert page.endswith("\n30\n30 rows in all.")
-    assert (like, one) == ("id\n3\n30\n2 rows.", "id\n7\n1 row.")
+    assert page.endswith("\n30\n[Cut: rows 21 to 30. They are the last.]")
+    assert (like, one) == ("id\n3\n30", "id\n7")

@@ -18,9 +18,10 @@ def database(tools, project):
 def test_rows_come_twenty_to_a_page(tools, database):
     first = tools.call("sql_database", query="SELECT * FROM item;").text.splitlines()
     assert first[:2] == ["id | name", "0 | n0"]
-    assert first[20:] == ["19 | n19", "Rows 1 to 20. There are more on page 2."]
+    assert first[20:] == ["19 | n19", "[Cut: rows 1 to 20. There are more on page 2.]"]
     last = tools.call("sql_database", query="SELECT id FROM item", page=3).text
-    assert last == "id\n40\n41\n42\n43\n44\n45 rows in all."
+    assert last == "id\n40\n41\n42\n43\n44\n[Cut: rows 41 to 45. They are the last.]"
+    assert tools.call("sql_database", query="SELECT 0 AS n").text == "n\n0"
     assert tools.call("sql_database", query="SELECT 1 WHERE 0").text == "No rows."
 
 

@@ -142,7 +142,13 @@ def call(
         run, opened = trial.run, None
         if settings.url or settings.ui:  # the application and its variables, as in a run
             await stage_for(run, trial.case)
-        if name in (definition.name for definition in (await project_tools(run)).for_devices):
+        warnings: list[str] = []
+        warn, run.notice = run.notice, warnings.append
+        tools = await project_tools(run)
+        for warning in warnings:
+            if warning != tools.skipped.get(name):  # that one becomes the error below
+                warn(warning)
+        if name in (definition.name for definition in tools.for_devices):
             opened = await _open(trial, (await stage_for(run, trial.case)).profile)
         run.notice = lambda _: None  # that other tools lack their device is no news here
         toolbox = await toolbox_for(run, opened)

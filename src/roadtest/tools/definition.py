@@ -1,8 +1,10 @@
 """A tool before it joins a toolbox: what it needs, and how it becomes an action."""
 
 import asyncio
+import inspect
 import re
 from collections.abc import Awaitable, Callable
+from contextlib import aclosing
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +15,7 @@ from roadtest.devices.base import Refused
 from roadtest.tools.base import ToolResult
 from roadtest.tools.results import as_result, cut
 from roadtest.tools.settings import ToolSettings
-from roadtest.tools.toolbox import Action
+from roadtest.tools.toolbox import Action, secret_not_set
 
 NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 """What every provider accepts as a tool's name."""
@@ -58,6 +60,8 @@ def guarded(
     async def attempt(arguments: dict[str, Any]) -> ToolResult:
         try:
             value = await work(arguments)
+            if inspect.isawaitable(value) or inspect.isasyncgen(value):
+                value = await call_tool_code(_finished, value, settings.max_items)
             if isinstance(value, str):
                 return ToolResult(value)
             if (
@@ -86,6 +90,19 @@ def guarded(
     )
 
 
+async def _finished(value: Any, items: int) -> Any:
+    """Work that a tool returned undone: a call without its `await`, or an async generator."""
+    if inspect.isawaitable(value):
+        return await value
+    taken = []
+    async with aclosing(value):
+        async for item in value:
+            taken.append(item)
+            if len(taken) > items:
+                break
+    return iter(taken)
+
+
 async def call_tool_code(function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
     """`call_user`, except that a cancellation which the tool itself raised is an error."""
     try:
@@ -99,7 +116,7 @@ async def call_tool_code(function: Callable[..., Any], /, *args: Any, **kwargs: 
 def short_error(error: BaseException, run: RunContext) -> str:
     text = str(error) if isinstance(error, RoadtestError) else describe(error)
     if name := _missing_secret(error):
-        text = f"The secret {name} is not set. Set it with `roadtest secrets set {name}`. {text}"
+        text = f"{secret_not_set(name)} {text}"
     return cut(text, _ERROR_CHARS, run.redactor)
 
 

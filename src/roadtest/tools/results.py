@@ -1,13 +1,16 @@
 """From whatever a tool returned to a result that is small and free of secrets."""
 
 import io
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from dataclasses import dataclass, replace
+from enum import Enum
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from roadtest.core import jsonio
+from roadtest.core.errors import RoadtestError, describe
 from roadtest.core.redaction import Redactor
 from roadtest.tools.base import ToolResult
 
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
 _PNG, _JPEG = b"\x89PNG", b"\xff\xd8\xff"
 _IMAGE_BYTES = 1_500_000
 _DEPTH = 12
+_CUT_NOTE = re.compile(r'\[Cut: [^\]\n]*\]|"\[Cut\]": ?"[^"]*"')
 # A secret that straddles the cut must be seen whole to be redacted; none is longer than this.
 _LONGEST_SECRET = 1 << 16
 
@@ -33,6 +37,8 @@ def as_result(value: Any, bounds: Bounds) -> ToolResult:
     """Runs the user's code where `value` is a generator or has a `__str__`, so call it there."""
     if isinstance(value, ToolResult):
         result = replace(value, text=_as_text(value.text, bounds))
+    elif isinstance(value, Exception):
+        result = ToolResult.error(describe(value))
     elif _is_image(value):
         result = ToolResult("", value)
     elif isinstance(value, list | tuple) and any(map(_is_image, value[: bounds.items])):
@@ -44,7 +50,11 @@ def as_result(value: Any, bounds: Bounds) -> ToolResult:
     else:
         result = ToolResult(_as_text(value, bounds))
     if result.image is not None:
-        image, note = _fit_image(result.image, bounds.pixels)
+        try:
+            image, note = _fit_image(result.image, bounds.pixels)
+        except OSError as error:
+            reason = f"{error.filename}: {error.strerror}" if error.filename else "it is damaged"
+            raise RoadtestError(f"The tool's image cannot be read ({reason}).") from error
         result = replace(result, text=f"{result.text}\n{note}".strip(), image=image)
     return result
 
@@ -58,6 +68,12 @@ def cut(text: str, chars: int | None, redactor: Redactor) -> str:
         rest = redactor.text(text[: chars + 2 * _LONGEST_SECRET])[: len(head)]
         head = head[: next((i for i, c in enumerate(rest[:chars]) if c != head[i]), chars)]
     return f"{head[:chars]}\n[Cut: these are the first {chars:,} of {len(text):,} characters.]"
+
+
+def without_notes(text: str) -> tuple[str, bool]:
+    """What the tool itself said, and whether some of it was cut, so that no absence is proven."""
+    said, notes = _CUT_NOTE.subn("", text)
+    return said, bool(notes)
 
 
 def image_suffix(image: bytes) -> str:
@@ -128,6 +144,8 @@ class _Trimmer:
             value = value.model_dump(mode="json")
         elif hasattr(value, "__dataclass_fields__") and not isinstance(value, type):
             value = {name: getattr(value, name) for name in value.__dataclass_fields__}
+        elif isinstance(value, Enum):
+            value = value.value
         if isinstance(value, bytes | bytearray):
             value = _decoded(value)
         self._room -= len(value) if isinstance(value, str) else 1

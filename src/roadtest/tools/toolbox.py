@@ -16,6 +16,7 @@ from roadtest.tools.base import ToolResult
 from roadtest.tools.results import cut, image_suffix
 
 _SDK_PLACEHOLDER = re.compile(r"<\|secret\|>(\w+)<\|secret\|>")
+_ONLY_A_SECRET = re.compile(r"\{([A-Z][A-Z0-9_]*)\}")
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,10 @@ class Action:
         kind = validators.validator_for(self.schema, default=Draft202012Validator)
         # With a registry of its own, it never fetches a `$ref` over the network.
         return kind(self.schema, registry=Registry())
+
+
+def secret_not_set(name: str) -> str:
+    return f"The secret {name} is not set. Set it with `roadtest secrets set {name}`."
 
 
 def name_taken(name: str, first: str, second: str) -> ConfigError:
@@ -144,6 +149,10 @@ class Toolbox:
 
     async def _attempt(self, action: Action, arguments: dict[str, Any]) -> ToolResult:
         if action.fills_secrets:
+            for value in arguments.values():
+                named = isinstance(value, str) and _ONLY_A_SECRET.fullmatch(value)
+                if named and named[1] not in self._run.secrets:
+                    return ToolResult.error(secret_not_set(named[1]))
             arguments = self._filled(arguments)
         if problem := action.problem_with(arguments):
             return ToolResult.error(f"The input does not fit {action.name}: {problem}.")

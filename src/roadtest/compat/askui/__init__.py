@@ -2,5 +2,6 @@
 
 from roadtest.compat.askui.models.exceptions import AutomationError
 from roadtest.compat.askui.models.shared.tools import Tool
+from roadtest.compat.askui.tools import ModifierKey, PcKey
 
-__all__ = ["AutomationError", "Tool"]
+__all__ = ["AutomationError", "ModifierKey", "PcKey", "Tool"]

@@ -47,7 +47,8 @@ class Workspace:
         return "\n".join(lines) or "The folder is empty."
 
     def file_exists(self, path: str) -> str:
-        return f"{path} exists." if confined(self._root, path).exists() else f"{path} is missing."
+        # The name is not repeated for a missing file, or a step that expects the name would pass.
+        return f"{path} exists." if confined(self._root, path).exists() else "The file is missing."
 
     def read_file(self, path: str, offset: int = 0) -> ToolResult:
         file = confined(self._root, path)
@@ -60,7 +61,9 @@ class Workspace:
         text = self._run.redactor.text(text)
         end = int(offset) + tool_settings(self._run).max_chars - 90
         more = f"\n[Cut: the file has {len(text):,} characters. Go on at offset {end}.]"
-        return ToolResult(text[int(offset) : end] + (more if end < len(text) else ""))
+        if end >= len(text):
+            more = "\n[Cut: this is the end of the file.]" if offset else ""
+        return ToolResult(text[int(offset) : end] + more)
 
     def write_file(self, path: str, content: str, append: bool = False) -> str:
         file = confined(self._root, path)

@@ -112,7 +112,8 @@ async def _follow(
     allowed: AllowList, method: str, url: URL, headers: dict[str, str], body: str | None
 ) -> ToolResult:
     """Redirects are followed here, so that each hop is checked before it is contacted."""
-    unlimited = aiohttp.ClientTimeout()
+    unlimited, lead = aiohttp.ClientTimeout(), "Status"
+    first = ""
     async with aiohttp.ClientSession(timeout=unlimited, cookie_jar=aiohttp.DummyCookieJar()) as web:
         for hop in range(_REDIRECTS + 1):
             try:
@@ -128,30 +129,35 @@ async def _follow(
                 proxy=proxy_for(str(url)),
             ) as response:
                 location = response.headers.get("Location")
+                status = f"{response.status} {response.reason or ''}".strip()
                 if response.status not in (301, 302, 303, 307, 308) or not location:
-                    return ToolResult(await _described(response))
-            if response.status not in (307, 308) and method != "HEAD":
+                    return ToolResult(f"{lead} {status}{await _content(response)}")
+            if (response.status in (301, 302) and method == "POST") or (
+                response.status == 303 and method != "HEAD"
+            ):
                 method, body = "GET", None
             before, url = url, url.join(URL(location))
+            # A page that only sends its visitor to the sign-in form must not read "Status 200".
+            first = first or status
+            lead = f"Status {first}, redirected to {url}, which answered"
             if (url.scheme, url.host, url.port) != (before.scheme, before.host, before.port):
                 headers = {k: v for k, v in headers.items() if k in ("accept", "content-type")}
     raise NotDone(f"The request was redirected more than {_REDIRECTS} times.")
 
 
-async def _described(response: aiohttp.ClientResponse) -> str:
+async def _content(response: aiohttp.ClientResponse) -> str:
     content = bytearray()
     while len(content) <= limits.MB and (chunk := await response.content.readany()):
         content += chunk
-    head = f"Status {response.status} {response.reason or ''}".strip()
     if not content:
-        return head
+        return ""
     try:
         text = content.decode(response.charset or "utf-8", errors="replace")
     except LookupError:
         text = content.decode(errors="replace")
     if "\0" in text[:2048]:
         text = "[Binary data]"
-    return f"{head} ({response.content_type})\n{text}"
+    return f" ({response.content_type})\n{text}"
 
 
 def _is_json(text: str) -> bool:

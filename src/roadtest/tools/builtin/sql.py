@@ -78,14 +78,13 @@ def _sql_tool(run: RunContext, table: str, name: str, values: dict[str, Any]) ->
             return f"Done. Rows changed: {found}." if found >= 0 else "Done."
         columns, rows = found
         if not rows:
-            return "No rows." if page == 1 else f"Page {page} has no rows."
+            return "No rows." if page == 1 else "[Cut: this page is past the last row.]"
         lines = [" | ".join(columns)]
         lines += [" | ".join(_cell(value, run) for value in row) for row in rows[:size]]
-        if len(rows) > size:
-            lines.append(f"Rows {first + 1} to {first + size}. There are more on page {page + 1}.")
-        else:
-            count = first + len(rows)
-            lines.append("1 row." if count == 1 else f"{count} rows{' in all' if first else ''}.")
+        # A whole result has no count of its rows, which a step would take for one of the values.
+        if first or len(rows) > size:
+            rest = f"There are more on page {page + 1}" if len(rows) > size else "They are the last"
+            lines.append(f"[Cut: rows {first + 1} to {first + len(rows[:size])}. {rest}.]")
         return "\n".join(lines)
 
     inputs: dict[str, Any] = {"query": "One SQL statement."} if raw else {}

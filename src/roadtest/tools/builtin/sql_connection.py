@@ -68,7 +68,7 @@ class Database:
             raise NotDone(f"The database {self._file} does not exist.")
         sql = sql.strip().rstrip("; \t\n")
         if not self._write and self.dialect != "sqlite":
-            _check_is_one_read(sql)
+            _check_is_one_read(sql, self.dialect)
         try:
             with self._engine.connect() as connection:
                 self._restrict(connection, seconds)
@@ -122,12 +122,14 @@ class Database:
         return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
 
-def _check_is_one_read(sql: str) -> None:
+def _check_is_one_read(sql: str, dialect: str) -> None:
     """A second statement, or one such as COMMIT, could leave the read-only transaction.
 
     Dialects disagree on where a string ends, so no semicolon is trusted to be inside one.
     """
     if ";" in sql:
         raise NotDone("Send one statement, without ';'. Pass text that holds one in `parameters`.")
-    if not _READS.match(_LEADING_COMMENTS.sub("", sql)) or _WRITES_A_FILE.search(sql):
+    if not _READS.match(_LEADING_COMMENTS.sub("", sql)):
+        raise NotDone(f"{_NO_WRITING} Start the statement with SELECT or WITH.")
+    if dialect in ("mysql", "mariadb") and _WRITES_A_FILE.search(sql):
         raise NotDone(_NO_WRITING)

@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -51,8 +52,11 @@ class Origin:
             problem = f"the `timeout` of {name} must be a number of seconds above 0"
         else:
             try:
+                json.dumps(schema, allow_nan=False)
                 validators.validator_for(schema, default=Draft202012Validator).check_schema(schema)
                 return
+            except (TypeError, ValueError) as error:
+                problem = f"the `input_schema` of {name} is not JSON: {error}"
             except SchemaError as error:
                 where = ".".join(map(str, error.absolute_path))
                 problem = f"the `input_schema` of {name} is wrong at {where}: {error.message}"
@@ -69,8 +73,10 @@ def from_function(tool: FunctionTool[..., Any], origin: Origin) -> Definition:
     try:
         model = signatures.input_model(inputs, notes)
         schema = signatures.schema_of(model)
-    except PydanticUserError:
-        return _skipped(
+    except PydanticUserError as error:
+        if error.code == "typed-dict-version":
+            return skipped(tool.name, origin, "import its TypedDict from typing_extensions")
+        return skipped(
             tool.name,
             origin,
             "it asks for something that is neither JSON input, `Secrets` nor a device. "
@@ -78,7 +84,7 @@ def from_function(tool: FunctionTool[..., Any], origin: Origin) -> Definition:
         )
     origin.check(tool.name, description, schema, tool.timeout)
     if len(devices) > 1:
-        return _skipped(tool.name, origin, "it asks for more than one device")
+        return skipped(tool.name, origin, "it asks for more than one device")
 
     async def build(device: Any) -> Action:
         views = {name: view_of(device, wanted) for name, wanted in devices.items()}
@@ -113,7 +119,7 @@ def from_class(cls: type[Tool], origin: Origin) -> Definition:
     asked = [] if cls.__init__ is Tool.__init__ else signatures.parameters_of(cls.__init__)[1:]
     wanted = signatures.devices_in(asked[0]) if len(asked) == 1 else ()
     if asked and not wanted:
-        return _skipped(
+        return skipped(
             name,
             origin,
             f"its constructor asks for {', '.join(p.name for p in asked)}. It may take nothing, or "
@@ -152,6 +158,12 @@ async def from_instance(tool: Tool, origin: Origin) -> Action:
     await in_thread(origin.check, tool.name, description, tool.input_schema, tool.timeout)
     schema = {"type": "object", "properties": {}, **tool.input_schema}
     if _takes_one_dict(tool.invoke, schema):
+        others = signatures.parameters_of(tool.invoke)[1:]
+        if unknown := [p.name for p in others if p.default is p.empty]:
+            raise Unusable(
+                f"its `invoke` asks for {', '.join(unknown)} besides the input. Secrets come "
+                "through `use_secrets`, and a device through the constructor"
+            )
         return _action(origin, tool.name, description, schema, tool.invoke, tool.timeout)
     return _action(
         origin, tool.name, description, schema, lambda given: tool.invoke(**given), tool.timeout
@@ -188,7 +200,7 @@ def _action(
     )
 
 
-def _skipped(name: str, origin: Origin, reason: str) -> Definition:
+def skipped(name: str, origin: Origin, reason: str) -> Definition:
     async def build(device: Any) -> Action:
         raise Unusable(reason)
 

@@ -1,33 +1,40 @@
 """Running tool files, and finding the tools that they define."""
 
+import ast
 import asyncio
 import hashlib
 import importlib
 import inspect
 import linecache
 import os
+import re
 import sys
 import traceback
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
+import roadtest
 from roadtest.core.context import RunContext
 from roadtest.core.errors import ConfigError
 from roadtest.core.threads import in_thread
 from roadtest.tools.base import Tool
 from roadtest.tools.custom import folder
 from roadtest.tools.custom.folder import ToolFile
-from roadtest.tools.custom.forms import Origin, from_class, from_function, from_instance
-from roadtest.tools.definition import Definition, tool_settings
+from roadtest.tools.custom.forms import Origin, from_class, from_function, from_instance, skipped
+from roadtest.tools.definition import Definition, short_error, tool_settings
 from roadtest.tools.device_view import in_words, view_of
 from roadtest.tools.function import FunctionTool
 from roadtest.tools.results import cut
 from roadtest.tools.toolbox import Action
 
 T = TypeVar("T")
+
+_OURS = ("Tool", "ToolResult", "tool", "Secrets", "Failed", "Computer", "Web", "Android", "Ios")
+_MODULES = ("aiohttp", "json", "os", "re")
 
 
 async def load_files(run: RunContext, files: Sequence[ToolFile]) -> list[Definition]:
@@ -88,7 +95,11 @@ def _load_file(run: RunContext, file: ToolFile) -> list[Definition]:
         elif issubclass(value, Tool):
             definitions.append(from_class(value, origin))
         elif hasattr(value, "as_roadtest_tool"):
-            definitions.append(_from_sdk(value(), origin))
+            try:
+                definitions.append(_from_sdk(value(), origin))
+            except Exception as error:
+                reason = f"its constructor raised {short_error(error, run)}"
+                definitions.append(skipped(value.__name__, origin, reason))
     return definitions
 
 
@@ -106,10 +117,16 @@ def _load_sdk_list(run: RunContext, file: ToolFile) -> list[Definition]:
         raise file.error(1, "it has no function `get_agent_tools()` that returns a list of tools")
     origin = Origin(run, file, listed.__code__.co_firstlineno)
     definitions = []
+    uses: Counter[str] = Counter()
     for tool in listed() or ():
         if isinstance(tool, FunctionTool):
             definitions.append(from_function(tool, origin))
-        elif isinstance(tool, Tool) or hasattr(tool, "as_roadtest_tool"):
+        elif isinstance(tool, Tool):
+            definitions.append(_from_sdk(tool, origin))
+        elif hasattr(tool, "as_roadtest_tool") and not isinstance(tool, type):
+            # The SDK lets one tool be listed twice, for two folders say.
+            uses[tool.name] += 1
+            tool.name += f"_{uses[tool.name]}" if uses[tool.name] > 1 else ""
             definitions.append(_from_sdk(tool, origin))
         else:
             raise file.error(origin.line, f"`get_agent_tools()` lists {tool!r}, which is no tool")
@@ -148,8 +165,16 @@ def _execute(file: ToolFile, package: str) -> ModuleType:
     # Tracebacks read the file as UTF-8, which it need not be, and a draft is not on disk at all.
     lines = file.source.splitlines(keepends=True)
     linecache.cache[module.__file__] = len(file.source), None, lines, module.__file__
+    vars(module).update(_without_import(file))
     exec(compile(file.tree, module.__file__, "exec", dont_inherit=True), vars(module))
     return module
+
+
+def _without_import(file: ToolFile) -> dict[str, Any]:
+    """The common names that the file uses. Its own imports and definitions replace them."""
+    used = {node.id for node in ast.walk(file.tree) if isinstance(node, ast.Name)}
+    names = {name: getattr(roadtest, name) for name in _OURS if name in used}
+    return names | {name: importlib.import_module(name) for name in _MODULES if name in used}
 
 
 def _load_error(run: RunContext, file: ToolFile, error: Exception) -> ConfigError:
@@ -163,7 +188,8 @@ def _load_error(run: RunContext, file: ToolFile, error: Exception) -> ConfigErro
     near = [(path, line) for path, line in places if path.is_relative_to(file.path.parent)]
     if near and near[-1][0] != file.path:
         problem += f" ({folder.label_of(near[-1][0], root)}:{near[-1][1]})"
-    if isinstance(error, ModuleNotFoundError) and (error.name or "").startswith("askui"):
+    if isinstance(error, ImportError) and "askui" in (error.name or "").split("."):
+        problem = re.sub(r"roadtest\.compat\.| \(\S+compat\S+\)", "", problem)
         problem += ". That part of AskUI's SDK has no counterpart in roadtest"
     elif isinstance(error, ModuleNotFoundError):
         problem += (

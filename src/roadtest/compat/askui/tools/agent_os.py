@@ -6,8 +6,9 @@ from typing import Any, NoReturn
 from weakref import WeakKeyDictionary
 
 from PIL import Image
+from pydantic import BaseModel
 
-PcKey = ModifierKey = str
+PcKey = ModifierKey = MouseButton = str
 
 _KEYS = {
     "command": "Meta",
@@ -21,6 +22,11 @@ _KEYS = {
 }
 # The SDK clicks where the pointer is, which may have been set in an earlier call.
 _pointers: WeakKeyDictionary[Any, tuple[int, int]] = WeakKeyDictionary()
+
+
+class Coordinate(BaseModel):
+    x: int
+    y: int
 
 
 class _AgentOs:
@@ -43,9 +49,17 @@ class ComputerAgentOS(_AgentOs):
         _pointers[self._device] = x, y
 
     def click(self, button: str = "left", count: int = 1) -> None:
+        pointer = self.get_mouse_position()
+        self._device.click(pointer.x, pointer.y, button, count)
+
+    def get_mouse_position(self) -> Coordinate:
         if self._device not in _pointers:
-            raise RuntimeError("call agent_os.mouse_move before agent_os.click")
-        self._device.click(*_pointers[self._device], button, count)
+            raise RuntimeError("the pointer's place is known only after agent_os.mouse_move")
+        x, y = _pointers[self._device]
+        return Coordinate(x=x, y=y)
+
+    def set_mouse_position(self, x: int, y: int) -> None:
+        self.mouse_move(x, y)
 
     def mouse_scroll(self, dx: int, dy: int) -> None:
         self._device.scroll(dx, dy)
@@ -81,8 +95,10 @@ class AndroidAgentOs(_AgentOs):
     def swipe(self, x1: int, y1: int, x2: int, y2: int, duration_in_ms: int = 1000) -> None:
         self._device.swipe(x1, y1, x2, y2, duration_in_ms / 1000)
 
+    drag_and_drop = swipe
+
     def key_tap(self, key: str) -> None:
-        self._device.press(_key(key.lower()))
+        self._device.press(f"KEYCODE_{key.upper().removeprefix('KEYCODE_')}")
 
     def shell(self, command: str) -> str:
         return str(self._device.shell(command))

@@ -1,5 +1,6 @@
 """The SDK's base classes for tools, and how such a tool becomes one of roadtest's."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextvars import ContextVar
@@ -34,6 +35,12 @@ class Tool(BaseModel, ABC):
     roadtest_devices: ClassVar[tuple[str, ...]] = ()
     _roadtest_timeout: float | None = None
 
+    def __init__(self, **fields: Any) -> None:
+        early = dict(vars(self))  # pydantic would drop what a subclass set before this call
+        super().__init__(**fields)
+        vars(self).update(early)
+        self.name = re.sub(r"[^A-Za-z0-9_-]", "_", self.name)[:60]
+
     @abstractmethod
     def __call__(self, *args: Any, **kwargs: Any) -> ToolCallResult: ...
 
@@ -63,9 +70,17 @@ class ToolWithAgentOS(Tool):
         super().__init__(required_tags=required_tags or [], **fields)
 
     @property
-    def agent_os(self) -> ComputerAgentOS | AndroidAgentOs:
+    def _roadtest_device(self) -> Any:
         if (device := _device.get(None)) is None:
             raise RuntimeError("agent_os is there only while the tool is being called")
+        return device
+
+    def is_agent_os_initialized(self) -> bool:
+        return _device.get(None) is not None
+
+    @property
+    def agent_os(self) -> ComputerAgentOS | AndroidAgentOs:
+        device = self._roadtest_device
         if device.kind == "android":
             return AndroidAgentOs(device)
         return PlaywrightAgentOs(device) if device.kind == "web" else ComputerAgentOS(device)

@@ -1,6 +1,7 @@
 """Mirrors `askui.tools.store.universal`."""
 
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ _FLAG = {"type": "boolean"}
 
 class _FolderTool(Tool):
     def __init__(self, base_dir: str | Path, encodings: Any = None) -> None:
-        super().__init__()  # type: ignore[call-arg]
+        super().__init__()
         self._folder = Path(base_dir)
 
     def _workspace(self) -> Workspace:
@@ -52,6 +53,17 @@ class LoadImageTool(_FolderTool):
 
     def __call__(self, image_path: str) -> ToolResult:
         return self._workspace().read_file(image_path)
+
+
+class LoadPdfTool(_FolderTool):
+    name: str = "load_pdf_tool"
+    description: str = "Read the text of a PDF file."
+    input_schema: dict[str, Any] = schema(
+        ["pdf_path"], pdf_path=_PATH, offset={"type": "integer", "minimum": 0}
+    )
+
+    def __call__(self, pdf_path: str, offset: int = 0) -> ToolResult:
+        return self._workspace().read_file(pdf_path, offset)
 
 
 class WriteToFileTool(_FolderTool):
@@ -97,3 +109,32 @@ class WaitTool(Tool):
     def __call__(self, wait_duration: float) -> str:
         time.sleep(wait_duration)
         return f"Waited {wait_duration:g} s."
+
+
+class WaitWithProgressTool(WaitTool):
+    def __init__(self, max_wait_time: int = 600) -> None:
+        super().__init__(max_wait_time)
+        self.name = "wait_with_progress_tool"
+
+
+class WaitUntilConditionTool(Tool):
+    def __init__(
+        self, condition_check: Callable[[], bool], description: str, max_wait_time: int = 3600
+    ) -> None:
+        seconds = {"type": "number", "exclusiveMinimum": 0, "maximum": max_wait_time}
+        super().__init__(
+            name="wait_until_condition_tool",
+            description=f"Wait, for some seconds at most, until this holds: {description}",
+            input_schema=schema(["max_wait_time"], max_wait_time=seconds, check_interval=seconds),
+        )
+        self._holds = condition_check
+        self._roadtest_timeout = max_wait_time + 60
+
+    def __call__(self, max_wait_time: float, check_interval: float = 1) -> ToolResult:
+        deadline = time.monotonic() + max_wait_time
+        while not self._holds():
+            if (left := deadline - time.monotonic()) <= 0:
+                return ToolResult.error(f"It did not happen within {max_wait_time:g} s.")
+            time.sleep(min(check_interval, left))
+            current_trial().ensure_open()
+        return ToolResult("The condition is met.")

@@ -1,0 +1,3 @@
+from roadtest.compat.askui.tools.agent_os import AndroidAgentOs
+
+AndroidAgentOsFacade = AndroidAgentOs

@@ -1,0 +1,1 @@
+from roadtest.compat.askui.tools import ComputerAgentOsFacade as ComputerAgentOsFacade
