@@ -61,6 +61,22 @@ def test_a_file_that_does_not_import_is_broken_and_the_others_run(project, write
     assert project.run("--tag", "smoke").code == 5
 
 
+def test_a_test_file_runs_in_the_encodings_that_windows_writes(project):
+    source = 'from tests import words\r\ndef run(session):\r\n    assert words.COLD == "kühl"\r\n'
+    project.write("tests/words.py", 'COLD = "kühl"')
+    encodings = ("utf-8-sig", "utf-16", "cp1252")
+    for encoding in encodings:
+        project.write(f"tests/test_{encoding}.py", source.encode(encoding))
+    assert project.run().statuses == dict.fromkeys(encodings, "WARNING")
+
+
+def test_a_report_that_cannot_be_written_is_refused_before_the_run(project, write_tests):
+    write_tests(one=ECHO)
+    result = project.roadtest("run", "--junit", "agents.py/junit.xml")
+    assert (result.code, "is not a folder" in result.output) == (2, True)
+    assert not (project.root / ".roadtest").exists()
+
+
 def test_a_misbehaving_agent_spoils_only_its_own_trial(project, write_tests):
     project.write(
         "bad.py",

@@ -7,7 +7,7 @@ import re
 import signal
 import threading
 from collections.abc import Container, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -59,9 +59,10 @@ def load_module(root: Path, file: str, package: str) -> ModuleType:
     except (ImportError, ValueError):
         spec = None
     # That name may be another folder's, or no valid name at all.
-    return (
-        importlib.import_module(name) if spec and spec.origin == path else import_file(Path(path))
-    )
+    if spec and spec.origin == path:
+        with suppress(SyntaxError):  # perhaps for its encoding, which `import_file` allows for
+            return importlib.import_module(name)
+    return import_file(Path(path))
 
 
 def _test_files(path: Path) -> Iterator[Path]:

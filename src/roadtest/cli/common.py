@@ -1,6 +1,7 @@
 """Options and first steps that commands share, so that they feel the same everywhere."""
 
 import logging
+import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -16,7 +17,19 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-OUTPUT_FILE = click.Path(dir_okay=False, path_type=Path, resolve_path=True)
+
+class _OutputFile(click.Path):
+    """Refused at the start if it cannot be written, rather than after a run that was paid for."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        path = cast(Path, super().convert(value, param, ctx))
+        folder = next(folder for folder in path.parents if folder.exists())
+        if not folder.is_dir() or not os.access(folder, os.W_OK):
+            self.fail(f"{folder} is not a folder that can be written to.", param, ctx)
+        return path
+
+
+OUTPUT_FILE = _OutputFile(dir_okay=False, path_type=Path, resolve_path=True)
 
 
 def options(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:

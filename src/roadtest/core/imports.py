@@ -7,9 +7,12 @@ import os
 import sys
 import threading
 from functools import reduce
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
+
+from roadtest.core.files import read_text
 
 _importing = threading.RLock()
 
@@ -31,8 +34,9 @@ def import_file(file: Path) -> ModuleType:
     with _importing:
         if name not in sys.modules:
             spec = importlib.util.spec_from_file_location(name, file)
-            if spec is None or spec.loader is None:
+            if spec is None:
                 raise ImportError(f"{file} is not a Python file")
+            spec.loader = _AsSaved(name, str(file))
             sys.modules[name] = importlib.util.module_from_spec(spec)
             try:
                 spec.loader.exec_module(sys.modules[name])
@@ -40,3 +44,10 @@ def import_file(file: Path) -> ModuleType:
                 del sys.modules[name]
                 raise
         return sys.modules[name]
+
+
+class _AsSaved(SourceFileLoader):
+    """Also reads UTF-16 and Windows-1252, which Python refuses and Windows tools write."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(read_text(Path(self.path)), self.path, "exec", dont_inherit=True)

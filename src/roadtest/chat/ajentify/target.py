@@ -60,6 +60,7 @@ class AjentifyTarget(Target):
 
     async def _take_turn(self, asked: Message | None) -> None:
         client = self._client
+        self.trial.run.budget.check()
         reply = await (self._call(client.chat, asked.text) if asked else self._call(client.invoke))
         for _ in range(self.config.max_steps):
             cost = reply.get("invocation_cost")
