@@ -174,7 +174,13 @@ def test_a_local_cluster(project, model):
     model.reply = lambda body: "ok"
     result = project.run("--cluster", "local")
     assert result.report["summary"]["statuses"] == {"PASSED": 4}, result.output
-    assert "distributed" not in result.output
+    assert "distributed" not in result.output and "Warning" not in result.output
+
+
+def test_tls_without_certificates_says_what_to_set(project, model):
+    write_suite(project, 1)
+    result = project.run("--cluster", "tls://127.0.0.1:1")
+    assert (result.code, "distributed.comm.tls" in result.output) == (3, True)
 
 
 @pytest.mark.parametrize(

@@ -62,9 +62,15 @@ async def _connect(address: str, stack: AsyncExitStack) -> Any:
                 asynchronous=True,
             )
         )
+    elif address.startswith("tls://") and not distributed.Security().tls_client_cert:
+        raise ConfigError(
+            f"{address} needs certificates. Set ca-file, client.cert and client.key under "
+            "distributed.comm.tls in Dask's configuration."
+        )
     try:
         client = distributed.Client(target, asynchronous=True, timeout=_CONNECT_SECONDS)
-        await stack.enter_async_context(client)
+        # Not `async with`, which Dask wants left by the task that entered it.
+        stack.push_async_callback((await client).close)
         await client.wait_for_workers(1, timeout=_WORKER_SECONDS)
     except (OSError, ValueError, TypeError) as error:
         raise ConfigError(f"Cannot use the Dask cluster at {address}: {error}") from error
