@@ -1,7 +1,10 @@
+from contextlib import suppress
+
 import pytest
 
 from roadtest import ScriptedUser, SimAgent, TargetContext, TestSession, Unclear, run_conversation
 from roadtest.core.transcript import NoteEvent
+from roadtest.engine.store import Store
 from tests.support.fake_model import tool_call
 
 END = tool_call("end_test", summary="All done")
@@ -80,3 +83,26 @@ def test_checks_see_later_chats_and_only_their_own_target(session, model):
     assert [check.status for check in first.checks] == ["passed"] * 3
     assert second.get_transcript_text() == "[User]: four\n[Agent]: four"
     assert model.requests == []
+
+
+@pytest.mark.parametrize(
+    ("last", "status"),
+    [
+        (lambda agent: None, "PASSED"),
+        (lambda agent: agent.assert_called_tool("refund"), "FAILED"),
+        (lambda agent: agent.no_such_method(), "BROKEN"),
+    ],
+)
+def test_a_script_is_stored_as_it_ended(project, model, monkeypatch, last, status):
+    monkeypatch.chdir(project.root)
+    with suppress(Exception):
+        session = TestSession()
+        try:
+            agent = TargetContext(session, lambda messages: "Hello")
+            agent.chat("Hi")
+            agent.assert_message_contains("hello")
+            last(agent)
+        finally:
+            session.cleanup()
+    with Store(project.root / ".roadtest") as store:
+        assert [trial.status for trial in store.trials(store.run().id)] == [status]

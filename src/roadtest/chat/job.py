@@ -8,7 +8,7 @@ from typing import Any
 from roadtest.chat.discovery import load_module
 from roadtest.chat.session import TestSession
 from roadtest.checks.conversation import Conversation
-from roadtest.checks.evaluation import SILENT
+from roadtest.checks.evaluation import SILENT, explain
 from roadtest.core.context import TrialContext
 from roadtest.core.errors import (
     Broken,
@@ -81,3 +81,11 @@ def verdict_of_return(trial: TrialContext) -> Verdict:
         return Verdict(Status.WARNING, "The test recorded no check.")
     caught = ", ".join(check.name for check in checks if check.status is Status.FAILED)
     return Verdict(Status.PASSED, caught and f"The test caught the failure of {caught}.")
+
+
+def verdict_of_script(trial: TrialContext, error: BaseException | None) -> Verdict:
+    """Nobody sees how a script ends, so any check that failed counts, caught or not."""
+    for check in trial.transcript.of(CheckEvent):
+        if check.status is Status.FAILED:
+            return Verdict(Status.FAILED, explain(check))
+    return verdict_of_error(trial, error) if error else verdict_of_return(trial)

@@ -1,6 +1,7 @@
 """What a test's `run` function receives."""
 
 import os
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -59,10 +60,10 @@ class TestSession:
 
     def cleanup(self) -> None:
         if self._host:
-            from roadtest.chat.job import verdict_of_return
+            from roadtest.chat.job import verdict_of_script
 
             host, self._host = self._host, None
-            host.end(self.trial, verdict_of_return(self.trial))
+            host.end(self.trial, verdict_of_script(self.trial, sys.exception()))
             host.close()
 
     @property
