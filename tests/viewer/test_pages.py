@@ -68,6 +68,7 @@ def test_runs_are_listed_with_their_trend(visit):
     page = visit("/?job=run")
     assert "token" not in page.url
     expect(page.locator("a.open")).to_have_text(["after", "before"])
+    expect(page.locator("td.run").first).to_contain_text("refund and 1 more")
     before, after = (float(dot.get_attribute("cy")) for dot in page.locator(".trend circle").all())
     assert after > before
     page.locator(".trend circle").last.click()
@@ -110,6 +111,7 @@ def test_a_verdict_is_overruled_by_keyboard_alone(visit, store):
         ("PASSED", "person"),
     ]
     page.keyboard.press("u")
+    expect(page.get_by_role("link", name="b", exact=True)).to_be_focused()
     expect(page.get_by_text("A person overruled 1 verdict.")).to_be_visible()
     expect(page.locator(".tile").first).to_contain_text("50%")
 
@@ -146,6 +148,9 @@ def test_a_ui_trial_has_a_strip_of_screenshots(visit, store):
     assert step.locator("img").bounding_box()["width"] > 600
     page.keyboard.press("Escape")
     assert step.locator("img").bounding_box()["width"] <= 200
+    for key, shown in (("s", "Open /login"), ("ArrowRight", "Save the"), ("j", "Save the")):
+        page.keyboard.press(key)
+        expect(page.locator(".step:has(.shot[open])")).to_contain_text(shown)
 
 
 def test_two_runs_stand_side_by_side(visit, store):
@@ -158,6 +163,20 @@ def test_two_runs_stand_side_by_side(visit, store):
     page.get_by_label("Baseline A").select_option("before")
     page.get_by_role("link", name="refund").click()
     expect(page.locator(".beside .heading .badge")).to_have_text(["PASSED", "FAILED"])
+
+
+def test_a_trial_leads_to_its_case_in_other_runs(visit, store):
+    page = visit(f"/trials/{next(store.trials('after')).id}")
+    expect(page.locator(".in-runs a")).to_have_text(["✓", "✕"])
+    page.get_by_role("link", name="before: 4 of 4 passed").click()
+    expect(page.locator("h1")).to_have_text("refund PASSED")
+
+
+@pytest.mark.parametrize("path", ["/?job=run", "/runs/after", "/compare?a=before&b=after"])
+def test_a_narrow_window_needs_no_sideways_scrolling(visit, path):
+    page = visit(path, viewport={"width": 390, "height": 800})
+    overflows = "boxes => boxes.filter(box => box.scrollWidth > box.clientWidth).length"
+    assert page.locator("html, .scroll").evaluate_all(overflows) == 0
 
 
 def test_hostile_text_stays_text_on_every_page(visit, store):
@@ -191,6 +210,10 @@ def test_ten_thousand_trials_come_a_page_at_a_time(visit, store):
     assert len(page.content()) < 100_000
     page.keyboard.press("n")
     expect(page.locator(".pager")).to_contain_text("101 to 200 of 10,000")
+    rows.nth(5).click()
+    page.get_by_role("link", name="large", exact=True).click()
+    expect(rows.nth(5)).to_be_focused()
+    expect(page.locator(".pager")).to_contain_text("101 to 200")
     page.get_by_role("searchbox").fill("without checking")
     expect(rows).to_have_text(["last #4"])
 

@@ -19,6 +19,7 @@ from roadtest.core.imports import make_importable
 from roadtest.core.redaction import Redactor
 from roadtest.core.secrets import Secrets
 from roadtest.report.text import count, plain
+from roadtest.tools.secret_names import keyring_name
 
 _COLOURS = {"ready": "green", "missing": "yellow", "broken": "red"}
 _OWN_EXTRA = ("openai", "azure", "anthropic", "google", "local")
@@ -160,15 +161,8 @@ def _extras() -> Iterator[Finding]:
 
 
 def _keyring() -> Finding:
-    import keyring
-
-    try:
-        backend = keyring.get_keyring()
-        usable = backend.priority > 0
-    except (ImportError, RuntimeError, AttributeError):
-        usable = False
-    if usable:
-        return Finding("keyring", "ready", f"{backend.name}.")
+    if name := keyring_name():
+        return Finding("keyring", "ready", f"{name}.")
     advice = "Give secrets as ROADTEST_SECRET_<NAME>, in the environment or in .env."
     return Finding("keyring", "missing", advice)
 

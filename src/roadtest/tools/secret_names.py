@@ -1,9 +1,9 @@
-"""Which secrets a project has and where each comes from. No value is ever read for this."""
+"""Which secrets a project has and where each comes from. No value leaves here."""
 
 import os
 from dataclasses import dataclass
 
-from roadtest.core.config import Settings, did_you_mean
+from roadtest.core.config import Settings, did_you_mean, load_env_file
 from roadtest.core.errors import UsageError
 from roadtest.core.keychain import Keychain
 from roadtest.core.secrets import NAME, PREFIX
@@ -25,6 +25,8 @@ class SecretName:
 
 
 def secret_names(settings: Settings) -> list[SecretName]:
+    if isinstance(env_file := settings.ui.get("env_file"), str):
+        load_env_file(settings.root / env_file)
     kept = Keychain(settings.root).names()
     variables = {name: name if name in os.environ else "" for name in settings.secrets}
     variables |= {key.removeprefix(PREFIX): key for key in os.environ if key.startswith(PREFIX)}
@@ -32,6 +34,17 @@ def secret_names(settings: Settings) -> list[SecretName]:
         SecretName(name, variables.get(name, ""), name in kept)
         for name in sorted({*kept, *variables})
     ]
+
+
+def keyring_name() -> str:
+    """Empty where this machine has none."""
+    import keyring
+
+    try:
+        backend = keyring.get_keyring()
+        return str(backend.name) if backend.priority > 0 else ""
+    except (ImportError, RuntimeError, AttributeError):
+        return ""
 
 
 def check_name(name: str) -> None:

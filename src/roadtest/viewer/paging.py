@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, tee
 from typing import Generic, TypeVar
 
 from aiohttp import web
@@ -21,9 +21,14 @@ class Page(Generic[T]):
     has_next: bool
 
 
-def page_of(request: web.Request, rows: Iterable[T], size: int, total: int | None) -> Page[T]:
+def page_of(
+    request: web.Request, rows: Iterable[T], size: int, total: int | None, holding: T | None = None
+) -> Page[T]:
     asked = request.query.get("page", "")
     number = max(1, int(asked)) if asked.isdecimal() and len(asked) < 9 else 1
+    if holding is not None:
+        rows, ahead = tee(rows)
+        number = next((n for n, row in enumerate(ahead) if row == holding), 0) // size + 1
     if total is not None:
         number = min(number, max(1, -(-total // size)))
     start = (number - 1) * size

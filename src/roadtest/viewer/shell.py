@@ -1,5 +1,6 @@
 """What every page builds on: the project, the frame around it, and replies to changes."""
 
+import re
 import secrets
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,6 +11,7 @@ from urllib.parse import quote, urlencode
 from aiohttp import web
 from aiohttp.typedefs import Handler
 from jinja2 import Environment
+from markupsafe import escape
 
 from roadtest.core.config import Settings
 from roadtest.core.errors import RoadtestError, UsageError
@@ -17,6 +19,7 @@ from roadtest.core.redaction import Redactor
 from roadtest.engine.store import Store
 from roadtest.report.html_summary import badge, status_bar
 from roadtest.report.templating import Html, environment
+from roadtest.report.text import plain
 from roadtest.viewer.totals import Totals
 
 MENU = {"Runs": "/", "Compare": "/compare", "Custom Tools": "/tools", "Secrets": "/secrets"}
@@ -45,7 +48,7 @@ def site(request: web.Request) -> Site:
 def render(request: web.Request, template: str, /, **values: Any) -> web.Response:
     def with_query(**changes: object) -> str:
         """This page's address with other parameters; an empty value drops one."""
-        query = {**request.query, "token": "", "page": "", **changes}
+        query = {**request.query, "token": "", "page": "", "at": "", **changes}
         return f"?{urlencode({key: value for key, value in query.items() if value})}"
 
     section = f"/{request.path.split('/')[1]}"
@@ -96,8 +99,14 @@ async def explain_errors(request: web.Request, handler: Handler) -> web.StreamRe
     return page
 
 
+def _with_code(message: str) -> Html:
+    """Messages are written for a terminal, with commands in backticks."""
+    return Html(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(plain(message)))))
+
+
 @cache
 def _templates() -> Environment:
     jinja = environment(Path(__file__).with_name("templates"))
+    jinja.filters["with_code"] = _with_code
     jinja.globals.update(badge=badge, status_bar=status_bar, run_path=run_path)
     return jinja

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 from roadtest.report.overview import Overview
 
-WIDTH, HEIGHT = 1120, 190
-_LEFT, _RIGHT, _TOP, _BOTTOM = 64, 24, 12, 28
+HEIGHT = 150
+_TOP, _BOTTOM = 10, 28
 
 
 @dataclass(frozen=True)
 class Point:
     overview: Overview
     x: float
+    """In percent of the width, so that the chart fits any window and its text keeps its size."""
     y: float
     low: float
     high: float
@@ -21,7 +22,6 @@ class Point:
 @dataclass(frozen=True)
 class Trend:
     points: list[Point]
-    width: int = WIDTH
     height: int = HEIGHT
 
     @property
@@ -48,10 +48,10 @@ def trend_of(oldest_first: Sequence[Overview]) -> Trend | None:
     ]
     if len(rated) < 2:
         return None
-    step = (WIDTH - _LEFT - _RIGHT) / (len(rated) - 1)
+    step = 100 / (len(rated) - 1)
     return Trend(
         [
-            Point(overview, round(_LEFT + n * step, 1), _height(rate), _height(low), _height(high))
+            Point(overview, round(n * step, 2), _height(rate), _height(low), _height(high))
             for n, (overview, rate, low, high) in enumerate(rated)
         ]
     )

@@ -44,7 +44,7 @@ class Forge:
 
     def __init__(self, settings: Settings, start: Path | None = None) -> None:
         if (model := default_model(settings)) == NO_MODEL:
-            raise ConfigError("The forge needs a model. Set a provider's key, or give --model.")
+            raise ConfigError("The forge needs a model. Set a provider's key, or ROADTEST_MODEL.")
         check_model(settings, model)
         self._settings = settings
         self._messages: list[Message] = []

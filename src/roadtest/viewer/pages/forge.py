@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 
 from aiohttp import web
 
-from roadtest.core.errors import UsageError
+from roadtest.core.config import Settings
+from roadtest.core.errors import ConfigError, UsageError
+from roadtest.core.threads import in_thread
 from roadtest.tools.custom import folder
 from roadtest.viewer.shell import done, render, site
 
@@ -35,7 +37,21 @@ _works: dict[str, Work] = {}
 async def new_page(request: web.Request) -> web.Response:
     name = request.query.get("file", "")
     name = name and folder.find(site(request).settings.root, name).name
-    return render(request, "forge.html", title=_title(name), file=name, work=None)
+    obstacle = await in_thread(_obstacle, site(request).settings)
+    return render(
+        request, "forge.html", title=_title(name), file=name, work=None, obstacle=obstacle
+    )
+
+
+def _obstacle(settings: Settings) -> str:
+    """Said before the wish is typed, not after."""
+    from roadtest.tools.forge import Forge
+
+    try:
+        Forge(settings)
+    except ConfigError as error:
+        return f"{error} Then start `roadtest view` again."
+    return ""
 
 
 async def begin(request: web.Request) -> web.Response:

@@ -6,6 +6,7 @@ from roadtest.core.verdict import Status
 from roadtest.report.html_summary import summary_html
 from roadtest.report.images import IMAGE_TYPES, image_file
 from roadtest.report.labels import overruled_status
+from roadtest.report.overview import result_of
 from roadtest.viewer import search
 from roadtest.viewer.paging import page_of
 from roadtest.viewer.shell import render, site
@@ -23,7 +24,8 @@ async def run(request: web.Request) -> web.Response:
     status, words = request.query.get("status", ""), request.query.get("q", "").strip()
     listed = search.listed(here.store, record.id, status)
     found = search.containing(here.store, listed, words) if words else listed
-    page = page_of(request, found, _PER_PAGE, None if words else len(listed))
+    total = None if words else len(listed)
+    page = page_of(request, found, _PER_PAGE, total, _wanted_trial(request))
     earlier = (other for other in here.store.runs(record.job) if other.started < record.started)
     return render(
         request,
@@ -35,6 +37,7 @@ async def run(request: web.Request) -> web.Response:
         page=page,
         trials=[here.store.trial(trial) for trial in page.rows],
         overruled=overruled_status,
+        result=result_of,
         status=status,
         words=words,
         previous=next(earlier, None),
@@ -48,3 +51,9 @@ async def image(request: web.Request) -> web.FileResponse:
     if not (path := image_file(folder, request.match_info["name"])):
         raise web.HTTPNotFound
     return web.FileResponse(path, headers={"Content-Type": IMAGE_TYPES[path.suffix.lower()]})
+
+
+def _wanted_trial(request: web.Request) -> int | None:
+    """Coming up from a trial leads to the page of the list that holds it."""
+    at = request.query.get("at", "")
+    return int(at) if at.isdecimal() and len(at) < 19 else None

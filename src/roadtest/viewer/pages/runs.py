@@ -2,6 +2,8 @@
 
 from aiohttp import web
 
+from roadtest.report.overview import Overview
+from roadtest.report.text import line
 from roadtest.viewer.paging import page_of
 from roadtest.viewer.shell import render, site
 from roadtest.viewer.trend import trend_of
@@ -29,4 +31,15 @@ async def runs(request: web.Request) -> web.Response:
         trend=trend_of(alike[::-1]),
         jobs=sorted({run.job for run in every}),
         job=job,
+        subject=_subject,
     )
+
+
+def _subject(overview: Overview) -> str:
+    """What tells a run from its neighbours: its cases, and the model that was asked for."""
+    query = "SELECT case_id FROM results WHERE run = ? AND role = 'test' ORDER BY id LIMIT 1"
+    first = overview.store.db.row(query, overview.run.id)
+    others = overview.summary.cases - 1
+    cases = line(first[0], 60) + (f" and {others:,} more" if others > 0 else "") if first else ""
+    model = overview.run.info.get("settings", {}).get("model")
+    return " · ".join(part for part in (cases, model) if part and part != "none")

@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from roadtest.core.threads import in_thread
-from roadtest.tools.secret_names import remove_secret, secret_names, set_secret
+from roadtest.tools.secret_names import keyring_name, remove_secret, secret_names, set_secret
 from roadtest.viewer.shell import done, render, site
 
 routes = web.RouteTableDef()
@@ -11,7 +11,8 @@ routes = web.RouteTableDef()
 
 @routes.get("/secrets")
 async def page(request: web.Request) -> web.Response:
-    return render(request, "secrets.html", secrets=secret_names(site(request).settings))
+    secrets, keyring = secret_names(site(request).settings), await in_thread(keyring_name)
+    return render(request, "secrets.html", secrets=secrets, keyring=keyring)
 
 
 @routes.post("/secrets/set")

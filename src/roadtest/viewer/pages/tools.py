@@ -21,10 +21,16 @@ routes = web.RouteTableDef()
 async def page(request: web.Request) -> web.Response:
     from roadtest.tools.custom.checking import survey
 
-    entries, warnings = await in_thread(survey, site(request).settings.root)
-    hide = site(request).redactor.text
+    root = site(request).settings.root
+    entries, warnings = await in_thread(survey, root)
     return render(
-        request, "tools.html", entries=entries, warnings=warnings, folder=folder.FOLDER, hide=hide
+        request,
+        "tools.html",
+        entries=entries,
+        warnings=warnings,
+        folder=folder.FOLDER,
+        sdk_file=folder.SDK_FILE if (root / folder.SDK_FILE).is_file() else "",
+        hide=site(request).redactor.text,
     )
 
 

@@ -12,6 +12,8 @@ from roadtest.engine.store import Store
 from roadtest.report import labels
 from roadtest.report.html_trial import TrialHtml
 from roadtest.report.images import image_file
+from roadtest.report.overview import WORST_FIRST
+from roadtest.report.summary import UNJUDGED
 from roadtest.report.templating import Html
 from roadtest.viewer import search
 from roadtest.viewer.shell import done, macro, render, run_path, site
@@ -21,6 +23,7 @@ routes = web.RouteTableDef()
 TRIAL = r"{trial:\d{1,18}}"
 _RULINGS = (Status.PASSED, Status.FAILED, Status.UNCLEAR, Status.SKIPPED)
 _CHARACTERS = 1_000_000
+_RUNS_SHOWN, _RUNS_SEARCHED = 12, 200
 
 
 def trial_html(store: Store, trial: TrialRecord) -> TrialHtml:
@@ -55,6 +58,7 @@ async def trial(request: web.Request) -> web.Response:
         verdicts=_history(store, record.id),
         rulings=_RULINGS,
         repeats=list(store.db.rows(repeats, record.run, record.case.id)),
+        in_runs=_in_runs(store, record),
         before=before,
         after=after,
         live=record.started is None and here.totals.is_live(store.run(record.run)),
@@ -93,6 +97,22 @@ def _neighbours(request: web.Request, trial: TrialRecord) -> tuple[int | None, i
         next(search.containing(store, side, words) if words else iter(side), None) for side in sides
     )
     return before, after
+
+
+def _in_runs(store: Store, trial: TrialRecord) -> list[dict[str, object]]:
+    """The case's worst trial in each of the latest runs that have it, oldest first."""
+    query = f"SELECT id, coalesce(status, '{UNJUDGED}') FROM results WHERE run = ? AND case_id = ?"
+    found: list[dict[str, object]] = []
+    for run in store.runs(store.run(trial.run).job)[:_RUNS_SEARCHED]:
+        if rows := list(store.db.rows(query, run.id, trial.case.id)):
+            worst, status = min(rows, key=lambda row: WORST_FIRST.index(row[1]))
+            passed = sum(row[1] in (Status.PASSED, Status.WARNING) for row in rows)
+            found.append(
+                dict(run=run.id, trial=worst, status=status, passed=passed, trials=len(rows))  # noqa: C408
+            )
+            if len(found) == _RUNS_SHOWN:
+                break
+    return found[::-1]
 
 
 def _history(store: Store, trial: int) -> list[dict[str, object]]:

@@ -82,8 +82,10 @@ document.addEventListener("submit", async (event) => {
   const action = event.submitter?.getAttribute("formaction") ?? form.getAttribute("action");
   const reply = await send(action, new FormData(form, event.submitter));
   form.ariaBusy = null;
-  if (reply?.go) location.assign(reply.go);
-  else if (reply) await refresh();
+  if (reply?.go) {
+    sessionStorage.toast = reply.message;
+    location.assign(reply.go);
+  } else if (reply) await refresh();
 });
 
 // A form with data-instant shows its results as it is filled in, without leaving the field.
@@ -100,6 +102,9 @@ document.addEventListener("input", ({ target }) => {
   clearTimeout(typingTimer);
   typingTimer = setTimeout(showResults, TYPING_MS, target.form);
 });
+
+if (sessionStorage.toast) toast(sessionStorage.toast);
+delete sessionStorage.toast;
 
 remember(document.getElementById("main"));
 setInterval(() => {
