@@ -4,6 +4,8 @@ default:
   task_start_url: $SITE_URL
 
 agents:
+  keywords:
+    active_model: none  # so it costs nothing
   browser-use:
     active_model: gpt
     models:

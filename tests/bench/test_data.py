@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from roadtest.bench.data.sets import find_data, load_tasks
 from roadtest.bench.evaluators.answer import true_answers
-from roadtest.bench.planning import Choice
+from roadtest.bench.planning import Choice, Plan
 from roadtest.bench.workspace import folder_name
 from roadtest.core.errors import ConfigError, NothingToRun, UsageError
 from tests.support.project import SHARED, needs_shared
@@ -73,6 +73,7 @@ def test_the_samples(project, name, position, task_id, urls, withheld):
         ("t.jsonl", JSONL.encode("utf-16")),
         ("t.json", json.dumps(ROWS, indent=2).encode()),
         ("t.json", json.dumps({"name": "x", "tasks": ROWS}).encode()),
+        ("t.jsonl", JSONL.replace('"answer"', '"Answer"').replace('"url"', '"URL"').encode()),
         ("t.csv", CSV.encode("utf-8-sig")),
         ("t.csv", f"Our tasks; spring\n\n{CSV}".encode()),
         ("t.CSV", (CSV.replace("\n", "\r\n") + ",,,\r\n").encode("cp1252")),
@@ -114,6 +115,7 @@ def test_files_as_people_save_them(project, name, content):
         ("t.jsonl", '{"task": "a", "url": 7}', "line 1: its address"),
         ("t.json", '[\n {"task": "a"},\n {"task": ""}\n]', "line 3: it has no task"),
         ("t.json", '[\n {"task": "a"},\n', "is not valid JSON"),
+        ("t.json", '[{"task": "a"}]\n[{"task": "b"}]', "line 1: a task must be"),
         ("t.csv", 'id,task\n1,"a\nb"\n2,c,d', "line 4 has 3 cells"),
         ("t.csv", 'id,task\n1,"a\n2,b', "line 2 is not valid CSV"),
         ("t.csv", "id,task\n", "holds no tasks"),
@@ -122,6 +124,28 @@ def test_files_as_people_save_them(project, name, content):
 def test_a_bad_row_is_named_by_line(project, name, content, says):
     with pytest.raises(ConfigError, match=says):
         load(project, project.write(name, content.encode()))
+
+
+def test_a_strangers_rows(project):
+    rows = [
+        {"id": 1.0, "title": "A label", "task_text": "Count.", "tasks": [], "groundTruth": 12.0},
+        {"task": "Look.", "prompt": "Look closely.", "url": "https://a.test/wiki/北京 (a remark)"},
+        {"prompt": "Go.", "url": "localhost:8123/a"},
+    ]
+    first, second, third = load(project, project.write("t.jsonl", "\n".join(map(json.dumps, rows))))
+    assert (first.id, first.info["task_text"]) == ("1", "Count.")
+    assert true_answers(first.reference) == ["12.0", "12"]
+    assert (second.info["prompt"], second.info["url"]) == (
+        "Look closely.",
+        "https://a.test/wiki/北京",
+    )
+    assert third.info["prompt"].startswith("Go.\nStart at http://localhost:8123/a ")
+
+
+@pytest.mark.parametrize(("column", "warned"), [("Solution", True), ("Expected answer", False)])
+def test_an_answer_under_an_unknown_name_is_not_passed_over_in_silence(project, column, warned):
+    data = find_data(project.root, str(project.write("t.csv", f"task,{column}\nWho?,Ada")))
+    assert ("solution" in Plan(data, "All", load(project, "t.csv")).warning) is warned
 
 
 def test_splits_names_and_the_start_page(project):

@@ -4,9 +4,11 @@ import shutil
 
 import pytest
 
+from roadtest.bench.config import hide_keys, masked
 from roadtest.bench.setup import resolve
 from roadtest.core.config import Settings
 from roadtest.core.errors import ConfigError
+from roadtest.core.redaction import Redactor
 from tests.support.project import SHARED, needs_shared
 
 DOCUMENTED = """
@@ -90,6 +92,10 @@ def test_a_file_from_windows_reads_the_same(project):
     ("config", "says"),
     [
         ("agents:\n  mine:\n\tx: 1", "config.yaml, line 3"),
+        (
+            "agents: {a: {}}\nmodels: {}\nagents: {mine: {}}",
+            "line 3: 'agents' is already on line 1",
+        ),
         ("agents: [mine]", "agents must hold `key: value`"),
         ("agents: {mine: {timeout: soon}}", "timeout is 'soon'"),
         ("agents: {mine: {active_model: m, models: {m: {}}}}", "m has no model_id"),
@@ -99,3 +105,30 @@ def test_a_file_from_windows_reads_the_same(project):
 def test_mistakes_are_named(project, config, says):
     with pytest.raises(ConfigError, match=says):
         setup(project, config)
+
+
+def test_false_from_a_variable_is_false(project, monkeypatch):
+    monkeypatch.setenv("VISION", "False")
+    assert setup(project, "agents: {mine: {use_vision: $VISION}}").config["use_vision"] is False
+
+
+def test_the_registry_takes_one_target_and_names_a_misspelt_key(project):
+    project.write("configs/agent_registry.yaml", "mine: {install-targets: sdk, owner: us}")
+    assert setup(project).agent.registration.install_targets == ["sdk"]
+    project.write("configs/agent_registry.yaml", "mine: {install_target: [sdk]}")
+    with pytest.raises(ConfigError, match="did you mean 'install_targets'"):
+        setup(project)
+
+
+def test_keys_are_found_wherever_a_config_holds_them():
+    config = {
+        "command": ["run", "--api-key", "hidden-01", "--token=hidden-02"],
+        "extra_args": "--fast --password hidden-03",
+        "env": {"DB_PASS": "hidden-04"},
+        "api_keys": ["hidden-05", "hidden-06"],
+        "cdp_address": "wss://user:hidden-07@a.test/?region=eu&signingKey=hidden-08",
+        "sort_key": "relevance",
+    }
+    hide_keys(config, redactor := Redactor())
+    assert "hidden" not in str(masked(config)) + redactor.text(str(config))
+    assert redactor.text("relevance --fast region=eu") == "relevance --fast region=eu"

@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from roadtest.bench.config import ProjectConfig, mapping, read_yaml, spelling
+from roadtest.bench.data.tasks import field_name
 from roadtest.bench.worker.discovery import ENTRY_POINTS, agent_files
-from roadtest.core.config import validated
+from roadtest.core.config import did_you_mean, validated
 
 BUILT_IN = "roadtest"
 REGISTRY = "configs/agent_registry.yaml"
@@ -36,6 +37,18 @@ class Registration(BaseModel):
     install_targets_by_route: dict[str, list[str]] = {}
     """Installed only when the model goes that way, such as `gemini: [google-genai]`."""
     supported_benchmarks: list[str] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_people_write_it(cls, given: dict[str, Any]) -> dict[str, Any]:
+        values = {field_name(key): value for key, value in given.items() if value is not None}
+        for key in values.keys() - cls.model_fields.keys():
+            if hint := did_you_mean(key, list(cls.model_fields)):
+                raise ValueError(f"unknown key '{key}'{hint}")
+        for key in ("install_targets", "supported_benchmarks"):
+            if isinstance(values.get(key), str):
+                values[key] = [values[key]]
+        return values
 
 
 @dataclass(frozen=True)
@@ -89,8 +102,8 @@ def known_agents(root: Path, config: ProjectConfig) -> dict[str, AgentEntry]:
     for name, entry in read_yaml(root / REGISTRY).items():
         add(name, REGISTRY, weak=True)
         where, known = f"{REGISTRY}: {name}", spelling(agents, name) or name
-        given = {key: value for key, value in mapping(entry, where).items() if value is not None}
-        agents[known] = replace(agents[known], registration=validated(Registration, given, where))
+        registration = validated(Registration, mapping(entry, where), where)
+        agents[known] = replace(agents[known], registration=registration)
     return agents
 
 

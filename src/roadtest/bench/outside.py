@@ -11,7 +11,7 @@ from roadtest.bench.attempt import MOST_ACTION_EVENTS, action_event, agent_calls
 from roadtest.bench.browser_desk import BrowserDesk
 from roadtest.bench.pool import Ending, Pool
 from roadtest.bench.routes import model_name, price_for
-from roadtest.bench.setup import NO_MODEL, Setup, setup_of
+from roadtest.bench.setup import UNNAMED_MODEL, Setup, setup_of
 from roadtest.bench.venvs import python_for
 from roadtest.bench.worker.base import route_name
 from roadtest.bench.worker.channel import Message
@@ -19,7 +19,7 @@ from roadtest.core.context import RunContext, TrialContext
 from roadtest.core.errors import ConfigError
 from roadtest.core.threads import in_thread
 from roadtest.core.transcript import ModelCallEvent
-from roadtest.models import Usage
+from roadtest.models import NO_MODEL, Usage
 from roadtest.models.prices import Price, unpriced
 from roadtest.models.registry import Connection
 
@@ -35,7 +35,7 @@ async def prepare(run: RunContext) -> None:
             "That works for models behind OpenAI's or Anthropic's API."
         )
     limited = settings.max_cost is not None and settings.mode != "replay"
-    if limited and setup.model_id != NO_MODEL and await _price(run) is None:
+    if limited and setup.model_id not in (UNNAMED_MODEL, NO_MODEL) and await _price(run) is None:
         raise unpriced(setup.model_id)
     if not settings.cluster:
         pool, desk = await _pool(run), BrowserDesk(run)
@@ -108,9 +108,7 @@ async def _count(trial: TrialContext, reported: dict[str, Any]) -> None:
         cost = price.of(usage)
     run, setup = trial.run, setup_of(trial.run)
     run.budget.charge(cost)
-    if cost is None and run.budget.limit is not None:
-        run.notice(f"--max-cost leaves out calls by {setup.agent.name} whose cost is unknown.")
-    model = setup.agent.name if setup.model_id == NO_MODEL else model_name(setup.config)
+    model = setup.agent.name if setup.model_id == UNNAMED_MODEL else model_name(setup.config)
     counts = usage.input_tokens, usage.output_tokens, usage.cached_tokens
     trial.transcript.add(ModelCallEvent(model, "target", *counts, cost))
 

@@ -10,6 +10,7 @@ from roadtest.bench.catalog import REGISTRY
 from roadtest.bench.data.known import MINIWOB, known, same_name
 from roadtest.bench.data.sets import DataSet, find_data, load_tasks
 from roadtest.bench.data.tasks import TaskRow
+from roadtest.bench.evaluators import own
 from roadtest.bench.experiment import TIMESTAMP, Experiment
 from roadtest.bench.logins import site_of
 from roadtest.bench.settings import experiments_folder
@@ -66,6 +67,16 @@ class Plan:
     data: DataSet
     split: str
     tasks: list[TaskRow]
+
+    @property
+    def warning(self) -> str:
+        unused = own.unused_fields([task.reference for task in self.tasks])
+        if self.data.benchmark.evaluator != "own" or not unused:
+            return ""
+        return (
+            f"Neither the agent nor the judge sees the fields {', '.join(unused[:10])}. If one "
+            "holds the true answer, call it `answer`; if requirements, `rubrics`."
+        )
 
 
 async def plan(settings: Settings, setup: Setup, choice: Choice) -> Plan:

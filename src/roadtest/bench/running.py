@@ -17,10 +17,11 @@ from roadtest.bench.settings import JOB
 from roadtest.bench.setup import Setup
 from roadtest.bench.venvs import planned_venv
 from roadtest.bench.worker.base import route_name
-from roadtest.core.case import Case
+from roadtest.core.case import Case, tests_in
 from roadtest.core.config import Settings
 from roadtest.core.errors import ConfigError
 from roadtest.core.verdict import Status
+from roadtest.devices.browsers import provider
 from roadtest.engine.records import RunRecord
 from roadtest.engine.run import INTERRUPTED, Observer, Run
 from roadtest.engine.store import Store
@@ -65,23 +66,18 @@ class BenchRun(Run):
     ) -> "BenchRun":
         """Runs what is unfinished of `cases`, by default the run's own; with `again`, all."""
         hide_keys({**setup.config, "browser": setup.bench.browser}, store.redactor)
-        repeats = range(1, record.info["settings"]["repeat"] + 1)
-        if cases is None:
-            cases = list({each.case.id: each.case for each in store.trials(record.id)}.values())
-        run = cls.resume(store, settings, record)
-        assert isinstance(run, cls)
-        store.plan_trials(record.id, cases, repeats)
-        unfinished = store.unfinished(record.id)
-        pairs = ((case.id, repeat) for case in cases for repeat in repeats)
-        run._only = {pair for pair in pairs if again or pair in unfinished}
-        run.context.resumed = not again  # a rerun that was asked for gets no old replies
-        run.units = [replace(case, timeout=trial_deadline(settings, setup)) for case in cases]
-        run.experiment, run.setup = Experiment.of(record), setup
-        if run.experiment.model_id != setup.model_id:
+        if (experiment := Experiment.of(record)).model_id != store.stored_id(setup.model_id):
             raise ConfigError(
-                f"The run began with the model {run.experiment.model_id}, and the settings now "
+                f"The run began with the model {experiment.model_id}, and the settings now "
                 f"give {setup.model_id}. Set it back, or start a new run."
             )
+        if cases is None:  # the plan has them without redaction, but lacks those added later
+            planned = {store.stored_id(case.id): case for case in tests_in(store.plan(record.id))}
+            stored = {each.case.id: each.case for each in store.trials(record.id)}
+            cases = list((stored | planned).values())
+        cases = [replace(case, timeout=trial_deadline(settings, setup)) for case in cases]
+        run = cls.resume(store, settings, record, cases=cases, again=again)
+        run.experiment, run.setup = experiment, setup
         return run
 
     def carry_out(self, console: Observer) -> None:
@@ -112,6 +108,7 @@ def outline(settings: Settings, setup: Setup, plan: Plan, timestamp: str | None)
     """For --dry-run: everything as it was resolved, with keys masked."""
     import yaml
 
+    provider(setup.browser_id, setup.config)  # raises for a browser that does not exist
     config = masked(setup.config)
     for key, written in setup.written.items():
         if key != "command" and (names := variables_in(written)):

@@ -20,8 +20,10 @@ from roadtest.bench.worker.browsers import DEFAULT_BROWSER
 from roadtest.core.config import Settings, did_you_mean
 from roadtest.core.context import RunContext
 from roadtest.core.errors import ConfigError
+from roadtest.models import NO_MODEL
 
-NO_MODEL = "no-model"
+UNNAMED_MODEL = "no-model"
+"""The config names none. The agent may still have a model of its own, at an unknown cost."""
 DEFAULT_TIMEOUT = 360
 
 _STRUCTURE = {
@@ -50,7 +52,7 @@ class Setup:
 
     @property
     def model_id(self) -> str:
-        return str(self.config.get("model_id") or self.config.get("model") or NO_MODEL)
+        return str(self.config.get("model_id") or self.config.get("model") or UNNAMED_MODEL)
 
     @property
     def browser_id(self) -> str:
@@ -90,6 +92,9 @@ def resolve(settings: Settings) -> Setup:
     ]
     written = {key.lower(): value for part in parts for key, value in part.items()}
     config = expanded(written)
+    for key, value in config.items():  # from a variable, "false" would count as true
+        if isinstance(value, str) and value.lower() in ("true", "false"):
+            config[key] = value.lower() == "true"
     if "command" in written:  # `$1` in a script is the script's own
         config["command"] = written["command"]
     for usual, other in _SPELLINGS.items():
@@ -130,7 +135,7 @@ def _model(project: ProjectConfig, agent: AgentEntry, flag: str | None) -> dict[
     if spelling(models, name):
         return entry(name)
     provider, colon, model_id = name.partition(":")
-    if agent.built_in and (colon or name == "none" or not spelling(models, usual or "")):
+    if name == NO_MODEL or (agent.built_in and (colon or not spelling(models, usual or ""))):
         return {"model": name}
     if colon and provider in _MODEL_TYPES:
         return {"model_type": _MODEL_TYPES[provider], "model_id": model_id}

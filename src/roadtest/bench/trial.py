@@ -14,13 +14,14 @@ from roadtest.bench.data.known import MINIWOB
 from roadtest.bench.logins import login_for
 from roadtest.bench.output import LOG
 from roadtest.bench.pool import Ending
-from roadtest.bench.setup import NO_MODEL, Setup, machine, setup_of
+from roadtest.bench.setup import Setup, machine, setup_of
 from roadtest.bench.site_skills import with_site_skills
 from roadtest.bench.workspace import keep_files, redacted, screenshots_among, workspace_for
 from roadtest.core.context import RunContext, TrialContext
 from roadtest.core.transcript import MessageEvent, NoteEvent
 from roadtest.core.verdict import Verdict
 from roadtest.devices.browsers import provider
+from roadtest.models import NO_MODEL
 
 
 async def prepare(run: RunContext, benchmark: str) -> None:
@@ -92,6 +93,8 @@ def _result(
         **({"traceback": ending.traceback} if ending.traceback else {}),
     }
     metadata = result["run_metadata"]
+    if ending.result:
+        metadata.pop("fault", None)  # it decides the verdict, so it is not the agent's to set
     metadata["machine"] = machine(setup)
     if desk.failure and result["agent_done"] != "done":
         metadata["fault"], result["env_status"], result["error"] = (
@@ -117,15 +120,17 @@ async def _kept(
     if left_out:
         result["run_metadata"]["files_left_out"] = left_out[:20]
     if log:
-        files["worker.log" if LOG in files else LOG] = trial.save_file(
-            redacted(log, redactor), ".log"
-        )
+        taken = any(name.partition("/")[0] == LOG for name in files)
+        files["worker.log" if taken else LOG] = trial.save_file(redacted(log, redactor), ".log")
     screenshots = screenshots_among(files, result["screenshots"], workspace)
     if screen and not screenshots:
         screenshots = ["trajectory/screenshot-1.png"]
         files[screenshots[0]] = trial.save_file(screen, ".png")
     result["screenshots"] = screenshots
-    return Attempt(result, files, screenshots, _note_usage(trial, result["metrics"]))
+    cost = _note_usage(trial, result["metrics"])
+    if cost is None and trial.run.budget.limit is not None:
+        trial.run.notice("--max-cost leaves out the tasks whose cost is unknown.")
+    return Attempt(result, files, screenshots, cost)
 
 
 def _note_usage(trial: TrialContext, metrics: dict[str, Any]) -> float | None:
@@ -144,5 +149,6 @@ def _note_usage(trial: TrialContext, metrics: dict[str, Any]) -> float | None:
         "total_tokens": read + written,
         "entry_count": len(calls),
     }
-    usage["total_cost"] = usage.get("total_cost") or cost
+    # An agent's own sum leaves out the calls that it left to the price list.
+    usage["total_cost"] = max(usage.get("total_cost") or 0, cost or 0) or cost
     return usage["total_cost"] if usage["total_cost"] is None else float(usage["total_cost"])

@@ -3,9 +3,17 @@
 import click
 
 from roadtest.cli import bench_eval, bench_list, bench_login, bench_run
+from roadtest.core.errors import UsageError
 
 
-@click.group("bench")
+class _Group(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in ("viz", "server"):  # bubench's
+            raise UsageError(f"In place of {cmd_name}, use `roadtest view` or `bench leaderboard`.")
+        return super().get_command(ctx, cmd_name)
+
+
+@click.group("bench", cls=_Group)
 def command() -> None:
     """Run, judge and rank browser agents.
 

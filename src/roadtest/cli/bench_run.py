@@ -106,6 +106,7 @@ def _execute(flags: dict[str, Any], judging: dict[str, Any] | None) -> int:
     from roadtest.bench.running import BenchRun, outline
     from roadtest.bench.setup import resolve
     from roadtest.engine.store import Store
+    from roadtest.report import terminal, text
 
     _check(flags)
     settings, redactor = common.open_project(_settings_from(flags))
@@ -121,6 +122,8 @@ def _execute(flags: dict[str, Any], judging: dict[str, Any] | None) -> int:
     if settings.mode == "replay":  # only now is it known whose recording names the model
         setup = resolve(settings)
     hide_keys(setup.config, redactor)
+    if planned.warning:
+        terminal.show(terminal.warning(text.line(planned.warning, 1000)))
     if flags["dry_run"]:
         click.echo(outline(settings, setup, planned, flags["timestamp"]))
         return 0
@@ -191,7 +194,8 @@ def _resumed(store: "Store", flags: dict[str, Any]) -> "BenchRun":
 
     wanted = Selector(flags["agent"], flags["data"], flags["split"], None, flags["timestamp"])
     experiment = Experiment.of(record := wanted.unfinished(store))
-    kept = {**record.info["settings"], "bench": {**experiment.flags, "agent": experiment.agent}}
+    kept = store.planned_settings(record.id)
+    kept["bench"] = {**experiment.flags, "agent": experiment.agent}
     settings = load_settings(flags=merge(kept, _settings_from(flags)))
     settings = _for_agent(settings, experiment.data, experiment.agent)
     return BenchRun.go_on(store, settings, resolve(settings), record)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from roadtest.bench.data.tasks import TEXT_KEYS
+from roadtest.bench.data.tasks import TEXT_KEYS, field_name
 from roadtest.core import limits
 from roadtest.core.errors import ConfigError
 from roadtest.core.files import read_text
@@ -16,7 +16,7 @@ from roadtest.core.files import read_text
 SUFFIXES = (".jsonl", ".json", ".csv", ".tsv")
 _FILE_BYTES = 200 * limits.MB
 _HEADER = re.compile(
-    rf'(^|[,;\t])[ "]*({"|".join(TEXT_KEYS).replace("_", "[ _-]")})[ "]*($|[,;\t])', re.IGNORECASE
+    rf'(^|[,;\t])[ "]*({"|".join(TEXT_KEYS).replace("_", "[ _-]?")})[ "]*($|[,;\t])', re.IGNORECASE
 )
 
 Row = tuple[str, dict[str, Any]]
@@ -33,17 +33,18 @@ def read_rows(path: Path, shown_as: str) -> Iterator[Row]:
 
 def _json(text: str, name: str) -> Iterator[tuple[int, Any]]:
     """One object after another, a list of them, or `{"tasks": [...]}`."""
-    for start, value in _values(text, 0, name):
-        if isinstance(value, dict) and isinstance(value.get("tasks"), list):
+    values = list(_values(text, 0, name))
+    if len(values) == 1:  # among several, a list is a bad row and `tasks` is a row's own field
+        start, only = values[0]
+        if isinstance(only, list):
+            values = list(_values(text, start + 1, name, "]"))
+        elif isinstance(only, dict) and isinstance(only.get("tasks"), list):
             opening = re.compile(r'"tasks"\s*:\s*\[').search(text, start)
-            yield from _numbered(
-                text, _values(text, opening.end() if opening else start, name, "]")
-            )
-        elif isinstance(value, list) and not text[:start].strip():
-            yield from _numbered(text, _values(text, start + 1, name, "]"))
-        else:
-            yield from _numbered(text, _values(text, 0, name))
-        return
+            values = list(_values(text, opening.end() if opening else start, name, "]"))
+    line, counted = 1, 0
+    for at, value in values:
+        line, counted = line + text.count("\n", counted, at), at
+        yield line, value
 
 
 def _values(text: str, at: int, name: str, closing: str = "") -> Iterator[tuple[int, Any]]:
@@ -63,13 +64,6 @@ def _values(text: str, at: int, name: str, closing: str = "") -> Iterator[tuple[
         at = end
 
 
-def _numbered(text: str, values: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
-    line, counted = 1, 0
-    for at, value in values:
-        line, counted = line + text.count("\n", counted, at), at
-        yield line, value
-
-
 def _table(text: str, name: str) -> Iterator[tuple[int, Any]]:
     lines = text.split("\n")
     # Spreadsheets put titles, and Excel its `sep=;`, above the header.
@@ -84,7 +78,7 @@ def _table(text: str, name: str) -> Iterator[tuple[int, Any]]:
         for cells in reader:
             cells = [cell.strip() for cell in cells]
             if not header and any(cells):
-                header = [re.sub(r"[\s-]+", "_", cell.lower()) for cell in cells]
+                header = list(map(field_name, cells))
                 if twice := [key for key in header if key and header.count(key) > 1]:
                     raise ConfigError(f"{name}, line {line} has the column '{twice[0]}' twice.")
             elif any(cells[len(header) :]):

@@ -43,6 +43,9 @@ class DataSet:
             )
         return found
 
+    def local_file(self, split: str) -> Path | None:
+        return self.folder / self.splits[split] if self.folder and split in self.splits else None
+
 
 def find_data(root: Path, name: str) -> DataSet:
     """A known name, a name under `data/`, a folder, a file, or `hf:owner/repo/file`."""
@@ -81,7 +84,12 @@ async def load_tasks(
     """`source` is `local` or `huggingface`; unset, a file that is missing here is fetched."""
     if data.name == MINIWOB:
         return await _miniwob(split)
-    path = await _file(data, split, source, again)
+    return read_tasks(data, await _file(data, split, source, again), root, start_url)
+
+
+def read_tasks(
+    data: DataSet, path: Path, root: Path, start_url: str | None = None
+) -> list[TaskRow]:
     shown_as = path.relative_to(root).as_posix() if path.is_relative_to(root) else str(path)
     info = data.benchmark.info
     start = info.get("start_url") or start_url or os.environ.get("BUBENCH_DEFAULT_TASK_URL")
@@ -112,8 +120,7 @@ async def _miniwob(split: str) -> list[TaskRow]:
 
 
 async def _file(data: DataSet, split: str, source: str | None, again: bool) -> Path:
-    name, info = data.splits[split], data.benchmark.info
-    local = data.folder / name if data.folder else None
+    name, info, local = data.splits[split], data.benchmark.info, data.local_file(split)
     if local and local.is_file() and source != "huggingface" and not (again and not source):
         return local
     remote = mapping(info.get("huggingface"), f"{INFO}: huggingface")

@@ -10,7 +10,10 @@ from typing import Any
 
 from roadtest.bench.worker.wording import prompt_text, with_site
 
-TEXT_KEYS = ("confirmed_task", "task", "query", "title", "ques", "task_text", "question")
+TEXT_KEYS = (
+    "task_text", "confirmed_task", "task", "query", "ques", "question", "instruction", "prompt",
+    "title",
+)  # fmt: skip
 _URL = ("website", "url", "target_website", "web", "start_url")
 _ID = ("task_id", "annotation_id", "id")
 # Anything else may give the answer away, whatever it is called, so it is withheld.
@@ -21,7 +24,18 @@ _DESCRIPTIVE = frozenset(
         "login_required", "login_type", "risk_control", "risk_control_types", "robustness_tags",
     }
 )  # fmt: skip
-_ADDRESS = re.compile(r"[^\s\u3000-\u303f\u3400-\u9fff\uff00-\uffef]+")
+ANSWER_KEYS = (
+    "encrypted_answer", "answer", "answers", "expected_answer", "correct_answer",
+    "reference_answer", "ground_truth", "expected_output", "expected",
+)  # fmt: skip
+RUBRIC_KEYS = ("rubrics", "rubric", "expect", "criteria", "expected_result")
+_KNOWN = {*_DESCRIPTIVE, *ANSWER_KEYS, *RUBRIC_KEYS, "match"}
+# LexBench writes Chinese remarks right after an address, but a whole one may hold such a path.
+_ADDRESS = re.compile(
+    r"\w+://[!-~]+?/[!-~]+[/=][\u3400-\u9fff][^\s\u3000-\u303f\uff00-\uffef]*"
+    r"|[^\s\u3000-\u303f\u3400-\u9fff\uff00-\uffef]+"
+)
+_LOOPBACK = re.compile(r"(localhost|127\.0\.0\.1)([:/]|$)")
 
 
 @dataclass(frozen=True)
@@ -40,6 +54,9 @@ def task_from(
     row: dict[str, Any], number: int, benchmark: str, start_url: str, shown: Collection[str] = ()
 ) -> TaskRow:
     """Raises ValueError with the reason. `shown` names further fields for the agent."""
+    row = {
+        field_name(key) if field_name(key) in _KNOWN else key: value for key, value in row.items()
+    }
     if "canary" in row and "problem" in row:  # BrowseComp as its authors publish it
         row = {"encrypted_question": row["problem"], "encrypted_answer": row.get("answer"), **row}
         row = {key: value for key, value in row.items() if key not in ("problem", "answer")}
@@ -48,19 +65,24 @@ def task_from(
     if not isinstance(text, str) or not text.strip():
         raise ValueError("it has no task. Give its text in the field `task`")
     task_id = _first(row, _ID)
+    if isinstance(task_id, float) and task_id.is_integer():
+        task_id = int(task_id)
     if type(task_id) not in (str, int, type(None)):
         raise ValueError(f"its id must be text or a whole number, not {task_id!r}")
     urls = addresses_in(_first(row, _URL)) or [start_url]
-    info = {key: value for key, value in row.items() if key in _DESCRIPTIVE or key in shown}
+    visible = {*_DESCRIPTIVE, *map(field_name, shown)}
+    info = {key: value for key, value in row.items() if field_name(key) in visible}
     reference = {key: value for key, value in row.items() if key not in info}
     info |= {
         "task_id": str(number if task_id is None else task_id).strip(),
-        "task_text": text.strip(),
+        "task_text": text.replace("\0", "").strip(),
         "url": urls[0],
         "urls": urls,
         "benchmark_name": benchmark,
     }
-    info["prompt"] = f"{with_site(info)}\n{prompt_text('short_answer' if sealed else 'no_loops')}"
+    if not isinstance(own := row.get("prompt"), str) or own.strip() in ("", text.strip()):
+        closing = prompt_text("short_answer" if sealed else "no_loops")
+        info["prompt"] = f"{with_site(info)}\n{closing}"
     return TaskRow(info, reference)
 
 
@@ -71,7 +93,18 @@ def addresses_in(value: Any) -> list[str]:
         raise ValueError(f"its address must be text, not {value!r}")
     matches = (_ADDRESS.match(piece.strip()) for part in parts for piece in part.split(" + "))
     found = (match[0] for match in matches if match)
-    return [url if re.match(r"\w+://|about:|data:", url) else f"https://{url}" for url in found]
+    return [_with_scheme(url) for url in found]
+
+
+def field_name(written: str) -> str:
+    """`Expected answer` and `expectedAnswer` are `expected_answer`."""
+    return re.sub(r"[\s-]+|(?<=[a-z])(?=[A-Z])", "_", written.strip()).lower()
+
+
+def _with_scheme(url: str) -> str:
+    if re.match(r"\w+://|about:|data:", url):
+        return url
+    return f"{'http' if _LOOPBACK.match(url) else 'https'}://{url}"
 
 
 def decrypted(row: Mapping[str, Any], key: str) -> str:

@@ -4,10 +4,9 @@ import re
 import unicodedata
 from typing import Any
 
-from roadtest.bench.data.tasks import decrypted
+from roadtest.bench.data.tasks import ANSWER_KEYS, decrypted
 from roadtest.bench.evaluators.hearing import TEXT, TRUTH, Hearing, Ruling
 
-KEYS = ("encrypted_answer", "answer", "expected_answer", "reference_answer", "expected")
 _MATCHES = ("judge", "exact", "contains")
 
 
@@ -15,12 +14,16 @@ def true_answers(reference: dict[str, Any]) -> list[str]:
     """A list in the row holds answers of which any is right."""
     if "encrypted_answer" in reference:
         return [decrypted(reference, "encrypted_answer")]
-    given: Any = next((reference[key] for key in KEYS if reference.get(key) not in (None, "")), [])
-    return [text for each in (given if isinstance(given, list) else [given]) if (text := str(each))]
+    found = (reference[key] for key in ANSWER_KEYS if reference.get(key) not in (None, ""))
+    given: Any = next(found, [])
+    texts = [str(a) for a in (given if isinstance(given, list) else [given]) if a is not None]
+    # Spreadsheets and data frames save a whole number as 12.0.
+    whole = [text[:-2] for text in texts if re.fullmatch(r"-?\d+\.0", text)]
+    return [text for text in (*texts, *whole) if _plain(text)]
 
 
 def check(reference: dict[str, Any]) -> None:
-    if not any(map(_plain, true_answers(reference))):
+    if not true_answers(reference):
         raise ValueError("it has no answer to compare with. Give one in the field `answer`")
     if _match(reference) not in _MATCHES:
         raise ValueError(f"its match is {reference['match']!r}. Use one of {', '.join(_MATCHES)}")
@@ -47,7 +50,7 @@ async def evaluate(hearing: Hearing) -> Ruling:
 
 
 def _match(reference: dict[str, Any]) -> str:
-    return str(reference.get("match") or "judge").lower()
+    return str(reference.get("match") or "judge").strip().lower()
 
 
 def _plain(text: str) -> str:

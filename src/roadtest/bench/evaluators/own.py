@@ -4,6 +4,7 @@ from dataclasses import replace
 from types import ModuleType
 from typing import Any
 
+from roadtest.bench.data.tasks import ANSWER_KEYS, RUBRIC_KEYS
 from roadtest.bench.evaluators import answer, lexbench, outcome, rubrics
 from roadtest.bench.evaluators.hearing import Hearing, Ruling
 
@@ -11,6 +12,13 @@ from roadtest.bench.evaluators.hearing import Hearing, Ruling
 def check(reference: dict[str, Any]) -> None:
     for evaluator in _evaluators(reference):
         evaluator.check(reference)
+
+
+def unused_fields(references: list[dict[str, Any]]) -> list[str]:
+    """Where no row has an answer or rubrics, one of these may have been meant as such."""
+    if any(map(_evaluators, references)):
+        return []
+    return list(dict.fromkeys(key for reference in references for key in reference))
 
 
 async def evaluate(hearing: Hearing) -> Ruling:
@@ -28,5 +36,5 @@ def _evaluators(reference: dict[str, Any]) -> list[ModuleType]:
     if isinstance(reference.get("reference_answer"), dict):
         return [lexbench]
     keys = {key for key, value in reference.items() if value not in (None, "", [], {})}
-    wanted = ((answer, {*answer.KEYS, "match"}), (rubrics, set(rubrics.KEYS)))
+    wanted = ((answer, {*ANSWER_KEYS, "match"}), (rubrics, set(RUBRIC_KEYS)))
     return [evaluator for evaluator, own in wanted if keys & own]

@@ -2,14 +2,13 @@
 
 from typing import Any
 
+from roadtest.bench.data.tasks import RUBRIC_KEYS
 from roadtest.bench.evaluators.hearing import TEXT, TRUTH, Hearing, Ruling
-
-KEYS = ("rubrics", "expect", "criteria")
 
 
 def rubrics_of(reference: dict[str, Any]) -> dict[str, dict[str, str]]:
     """From a mapping, a list, or text with one requirement a line."""
-    given: Any = next((reference[key] for key in KEYS if reference.get(key)), {})
+    given: Any = next((reference[key] for key in RUBRIC_KEYS if reference.get(key)), {})
     if isinstance(given, str):
         given = [line for line in given.splitlines() if line.strip()]
     if isinstance(given, list):

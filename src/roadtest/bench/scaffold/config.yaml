@@ -16,12 +16,15 @@ browsers:
 
 agents:
   my-sdk-agent:
+    active_model: none  # the stand-in calls no model, so it costs nothing
     timeout: 120
   my-api-agent:
+    active_model: none
     timeout: 120
     # While this is empty, the agent starts the stand-in as its service.
     service_url: $MY_AGENT_URL
   my-cli-agent:
+    active_model: none
     timeout: 120
   browser-use:
     active_model: gpt
