@@ -20,7 +20,7 @@ def run_task(self, info, config, workspace):
         print(os.getpid(), self.helper.pid, file=pids)
         if what in ("hang", "child", "crash"):
             print(subprocess.Popen(sleeper, start_new_session=True).pid, file=pids, flush=True)
-        if what == "daemon":
+        if what in ("daemon", "crash"):
             hidden = f"Popen({sleeper}, env={{}}, start_new_session=True)"
             start = f"from subprocess import Popen; print({hidden}.pid)"
             pids.flush()
@@ -40,7 +40,25 @@ def run_task(self, info, config, workspace):
         return None
     if what == "dict":
         return {"answer": "plain", "mood": "fine"}
+    if what == "folders":
+        print("Something for the log.")
+        for name in ("result.json", "agent.log"):
+            (workspace / name).mkdir()
+            (workspace / name / "inside").write_text("x")
+    if what == "tokens":
+        task.add_model_call(10**30, 1)
+    if what == "own-fault":
+        result = task.stop("timeout")
+        result.run_metadata["fault"] = "none"
+        return result
+    if what == "closed":
+        sys.stdout.close()
+    if what == "printing":
+        print("This needs a new worker.")
+    if what == "warm":
+        assert __import__("signal").alarm(0) == 0
     if what == "noisy":
+        __import__("signal").alarm(600)
         print('{"kind": "ended", "result": null}')
         os.write(1, b"\\xff raw bytes\\n")
         assert sys.stdin.read() == ""
@@ -55,7 +73,8 @@ def run_task(self, info, config, workspace):
 """
 TASKS = (
     "noisy", "warm", "raise", "exit", "environment", "none", "other-id", "changed", "dict", "child",
-    "daemon", "crash", "hang", "../../x", "last",
+    "daemon", "crash", "hang", "../../x", "folders", "tokens", "own-fault", "closed", "printing",
+    "last",
 )  # fmt: skip
 
 
@@ -70,7 +89,17 @@ def ran(tmp_path_factory):
 
 def test_each_fault_costs_only_its_own_task(ran):
     _, result = ran
-    failed = {"raise", "exit", "none", "other-id", "changed", "crash", "hang"}
+    failed = {
+        "raise",
+        "exit",
+        "none",
+        "other-id",
+        "changed",
+        "crash",
+        "hang",
+        "tokens",
+        "own-fault",
+    }
     expected = {task: "FAILED" if task in failed else None for task in TASKS}
     statuses = {k: None if v == "UNJUDGED" else v for k, v in result.statuses.items()}
     assert statuses == {**expected, "environment": "BROKEN"}
@@ -162,19 +191,22 @@ def test_a_stopped_run_leaves_no_agent_and_resumes_without_paying_twice(project,
         def solve(self, task):
             with open("calls", "a") as calls:
                 print(task.info["task_id"], os.getpid(), file=calls)
-            while task.info["task_id"] == "b" and not Path("go").exists():
-                time.sleep(0.05)
+            if task.info["task_id"] == "b" and not Path("go").exists():
+                sleeper = [sys.executable, "-c", "import time; time.sleep(600)"]
+                daemon = subprocess.Popen(sleeper, env={}, start_new_session=True)
+                Path("stuck").write_text(f"{os.getpid()} {daemon.pid}")
+                __import__("ctypes").PyDLL(None).sleep(600)  # no other thread runs meanwhile
             return "done"
         """,
     )
     write_tasks(project, "a", "b", "c")
-    calls = project.root / "calls"
+    calls, stuck = project.root / "calls", project.root / "stuck"
     with project.start("bench", "run", "--agent", "mine", "--data", "own") as process:
-        wait_until(lambda: calls.exists() and "b " in calls.read_text())
+        wait_until(lambda: stuck.exists() and stuck.read_text())
         process.send_signal(stop)
         process.communicate()
     assert process.returncode == (130 if stop == signal.SIGINT else -9)
-    wait_until(lambda: is_gone(calls.read_text().split()[-1]))
+    wait_until(lambda: all(map(is_gone, stuck.read_text().split())))
 
     project.write("go", "")
     resumed = bench(project, "run", "--resume")

@@ -12,6 +12,7 @@ from roadtest.bench.experiment import Experiment
 from roadtest.bench.setup import Setup, machine
 from roadtest.core import jsonio
 from roadtest.core.case import Case
+from roadtest.core.errors import StoreError
 from roadtest.core.files import write_file
 from roadtest.core.verdict import Status
 from roadtest.engine.records import TrialRecord
@@ -59,7 +60,7 @@ class Output:
             ending = f"{trial.status or 'UNJUDGED'} {trial.reason}".strip()
             output = f"\n{log.read_text('utf-8', 'replace').rstrip()}" if log.is_file() else ""
             self._log(f"Task {trial.case.id}, repeat {trial.repeat}: {ending}{output}")
-        except OSError as error:
+        except (OSError, StoreError) as error:
             self.notice(f"Cannot write the files of {trial.case.id}: {error}. The store has them.")
         self.console.finished(trial)
 

@@ -57,6 +57,8 @@ class Worker:
         self._process, self._in, self._out = process, process.stdin, process.stdout
         self._log, self._log_read = log, 0
         self._kept: set[psutil.Process] = set()
+        self._pid = process.pid
+        """Of the process that runs the agent, which may be a child of the one that was started."""
         self.usable = False
 
     async def start(self, order: Message, seconds: float, listener: Listener) -> None:
@@ -98,7 +100,7 @@ class Worker:
             known = ("result", "fault", "error", "traceback")
             ending = Ending(**{key: reply[key] for key in known if key in reply})
             ending.strays = await self._strays() if reply["children"] else []
-            self.usable = not ending.strays
+            self.usable = not (ending.strays or reply.get("spoiled"))
         ending.log = self._new_log()
         return ending
 
@@ -108,7 +110,7 @@ class Worker:
 
     def kill_descendants(self) -> None:
         """Also those that left the process group and dropped their environment."""
-        for child in self._children(recursive=True):
+        for child in self._children(every=True):
             with suppress(psutil.Error):
                 child.kill()
 
@@ -121,7 +123,9 @@ class Worker:
                 raise _Lost("The worker sent something that is not a message.") from None
             if kind in last:
                 return message
-            if kind == "keep_children":
+            if kind == "process":
+                self._pid = message["pid"]
+            elif kind == "keep_children":
                 self._kept.update(self._children())
                 self._send({"kind": "reply"})
             elif (reply := await listener(message)) is not None:
@@ -153,9 +157,10 @@ class Worker:
         )
         raise _Lost(f"The agent's process {'closed its pipe' if code is None else how}.")
 
-    def _children(self, recursive: bool = False) -> list[psutil.Process]:
+    def _children(self, every: bool = False) -> list[psutil.Process]:
+        pid = self._process.pid if every else self._pid
         try:
-            return psutil.Process(self._process.pid).children(recursive) if self.alive else []
+            return psutil.Process(pid).children(recursive=every) if self.alive else []
         except psutil.Error:
             return []
 

@@ -46,7 +46,7 @@ def keep_files(folder: Path, save: Save, redactor: Redactor) -> tuple[dict[str, 
     for path in sorted(_files(folder), key=lambda path: (path.suffix not in IMAGES, path)):
         name = os.fsencode(path.relative_to(folder).as_posix()).decode(errors="replace")
         try:
-            if name == "result.json":
+            if name.partition("/")[0].lower() == "result.json":
                 continue
             if len(kept) >= FILES or path.stat().st_size > FILE_BYTES:
                 left_out.append(name)

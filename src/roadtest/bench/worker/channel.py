@@ -8,6 +8,8 @@ import threading
 from datetime import datetime
 from typing import Any
 
+from roadtest.bench.worker import keeper
+
 HELLO = b"roadtest-worker 1\n"
 """What came before this line was printed while Python started, and is no message."""
 
@@ -26,6 +28,7 @@ class Channel:
         self._orders: queue.SimpleQueue[Message] = queue.SimpleQueue()
         self._replies: queue.SimpleQueue[Message] = queue.SimpleQueue()
         self._write(b"\n" + HELLO)
+        self.send("process", pid=os.getpid())
         threading.Thread(target=self._listen, name="roadtest-channel", daemon=True).start()
 
     def next_order(self) -> Message:
@@ -49,7 +52,7 @@ class Channel:
             message = json.loads(line)
             (self._replies if message["kind"] == "reply" else self._orders).put(message)
         # roadtest is gone, perhaps by `kill -9`, and an agent must not go on spending without it.
-        if hasattr(os, "killpg"):
+        if hasattr(os, "killpg") and not keeper.AVAILABLE:
             os.killpg(0, signal.SIGKILL)
         os._exit(1)
 

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
-Count = Annotated[int, Field(ge=0)]
-Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Count = Annotated[int, Field(ge=0, lt=10**15)]
+Amount = Annotated[float, Field(ge=0, lt=10**15, allow_inf_nan=False)]
 
 
 class EnvironmentFailure(RuntimeError):
@@ -78,7 +78,8 @@ class AgentMetrics(BaseModel):
     model_config = ConfigDict(extra="allow")
 
     end_to_end_ms: Count
-    steps: Count
+    steps: Count | None
+    """None where the agent does not know."""
     ttft_ms: Count | None = None
     usage: AgentUsage | None = None
 
@@ -160,7 +161,8 @@ def _completed(given: dict[str, Any], task_id: str, milliseconds: int) -> dict[s
         **known,
     }
     if isinstance(values["metrics"], dict):
-        steps = len(actions) if isinstance(actions := known.get("action_history"), list) else 0
+        actions = known.get("action_history")
+        steps = len(actions) if isinstance(actions, list) else None
         values["metrics"] = {"end_to_end_ms": milliseconds, "steps": steps, **values["metrics"]}
     if isinstance(values["agent_metadata"], dict):
         values["agent_metadata"] = {**others, **values["agent_metadata"]}

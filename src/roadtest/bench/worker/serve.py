@@ -4,10 +4,10 @@ import asyncio
 import copy
 import inspect
 import os
+import signal
 import sys
 import time
 import traceback
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +18,12 @@ from roadtest.bench.worker.base import BaseAgent
 from roadtest.bench.worker.discovery import UnknownAgent, load_agent
 from roadtest.bench.worker.result import EnvironmentFailure, checked_result
 
-_PR_SET_CHILD_SUBREAPER = 36
 _PACKAGE = str(Path(__file__).parents[2])
 
 
 def serve() -> None:
     channel.current = pipe = channel.Channel()
     logs.set_up()
-    _adopt_orphans()
     order = pipe.next_order()
     root, given = Path.cwd(), copy.deepcopy(order["config"])
     try:
@@ -44,13 +42,7 @@ def serve() -> None:
         order = pipe.next_order()
         config = {**order["config"], **prepared}
         ending = _run(agent, order["task"], config, Path(order["workspace"]))
-        for stream in (sys.stdout, sys.stderr):
-            with suppress(ValueError, OSError):
-                stream.flush()
-        if os.environ != variables:
-            os.environ.clear()
-            os.environ.update(variables)
-        os.chdir(root)
+        ending["spoiled"] = not _restored(root, variables)
         try:
             pipe.send("ended", children=_has_children(), **ending)
         except (TypeError, ValueError, RecursionError) as error:
@@ -72,6 +64,22 @@ def _run(agent: BaseAgent, task: dict[str, Any], config: Any, workspace: Path) -
         return {"result": result.model_dump()}
     except ValueError as error:
         return {"fault": "invalid", "error": _reason(error)}
+
+
+def _restored(root: Path, variables: dict[str, str]) -> bool:
+    """Undo what a task did to the process. False if the next task needs a new one."""
+    if sys.platform != "win32":
+        signal.alarm(0)  # a time limit of the agent's own would strike the next task
+    if os.environ != variables:
+        os.environ.clear()
+        os.environ.update(variables)
+    try:
+        os.chdir(root)
+        sys.stdout.flush()
+        sys.stderr.flush()
+    except (ValueError, OSError, AttributeError):
+        return False
+    return True
 
 
 def _finished(outcome: Any) -> Any:
@@ -98,15 +106,6 @@ def _described(error: BaseException) -> dict[str, str]:
         "error": f"{type(error).__name__}: {_reason(error)}".removesuffix(": ") + where,
         "traceback": "".join(lines).rstrip(),
     }
-
-
-def _adopt_orphans() -> None:
-    """On Linux, a daemon that a task leaves behind becomes this process's child, and is seen."""
-    if sys.platform == "linux":
-        with suppress(ImportError, OSError, AttributeError):
-            import ctypes
-
-            ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
 def _has_children() -> bool:

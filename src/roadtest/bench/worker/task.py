@@ -105,7 +105,7 @@ class Task:
             agent_metadata=self.metadata,
             metrics=AgentMetrics(
                 end_to_end_ms=round((time.monotonic() - self._began) * 1000),
-                steps=len(self.actions) if self.steps is None else self.steps,
+                steps=(len(self.actions) or None) if self.steps is None else self.steps,
                 usage=self.usage if self.usage.entry_count else None,
             ),
             **ending,
