@@ -7,6 +7,10 @@ from types import SimpleNamespace
 import pytest
 from aiohttp import web
 
+from roadtest.bench import logins
+from roadtest.core.config import Settings
+from roadtest.core.errors import ConfigError
+from roadtest.core.redaction import Redactor
 from roadtest.devices.browsers import open_browser
 from tests.support.bench import bench, files_holding, results, write_agent, write_tasks
 from tests.support.fake_model import refusal
@@ -65,6 +69,25 @@ def test_each_task_gets_a_clean_browser_or_its_sites_login(project):
     assert not saved.exists()
 
 
+def test_a_logins_tokens_are_redacted_and_its_words_are_not(project):
+    settings, redactor = Settings(root=project.root), Redactor()
+    words = ["ada.lovelace1815@example.test", "Family Premium Plan", "https://a.test/orders/123456"]
+    values = [*words, json.dumps({"access_token": TOKEN})]
+    origin = {
+        "origin": "https://a.test",
+        "localStorage": [{"name": "n", "value": v} for v in values],
+    }
+    logins.save_state(logins.login_file(settings, "a.test"), {"cookies": [], "origins": [origin]})
+    assert logins.login_for(settings, ["https://shop.a.test"], redactor)
+    assert redactor.data([*words, TOKEN]) == [*words, "{LOGIN}"]
+
+
+def test_a_cookie_that_no_browser_would_take_is_refused_at_once(project):
+    state = project.write("state.json", '{"cookies": [{"name": "s", "value": "v"}]}')
+    with pytest.raises(ConfigError, match="is not a saved login"):
+        logins.read_state(state)
+
+
 class Host(Loopback):
     """Browserbase and Steel."""
 
@@ -100,10 +123,14 @@ def opened(tmp_path, name, **config):
 
 def test_steel_and_browserless(tmp_path):
     with Host() as host:
-        config = {"steel_api_key": "hosted-key-123", "steel_base_url": host.url}
+        config = {
+            "steel_api_key": "hosted-key-123",
+            "steel_base_url": host.url,
+            "timeout_seconds": 360,
+        }
         address = opened(tmp_path, "steel", **config, steel_use_proxy=False, steel_region="")
     assert address == "ws://127.0.0.1:9?signed=abcdef&apiKey=hosted-key-123"
-    assert (host.orders, host.released) == ([{"useProxy": False}], ["s1"])
+    assert (host.orders, host.released) == ([{"timeout": 420_000, "useProxy": False}], ["s1"])
     config = {"browserless_token": "a&b", "browserless_ws_url": "ws://127.0.0.1:9/"}
     address = opened(tmp_path, "browserless", **config, browserless_browser_path="stealth")
     assert address == "ws://127.0.0.1:9/stealth?token=a%26b"
@@ -151,7 +178,7 @@ def test_a_hosted_session_ends_however_its_task_does_and_hides_nothing(project):
             project, "run", "--agent", "mine", "--data", "own", "--browser", "browserbase"
         )
 
-    assert host.released == ["s1", "s2", "s3"]
+    assert (host.released, host.orders[0]) == (["s1", "s2", "s3"], {"timeout": 420})
     found = results(project)
     assert found["fine"]["answer"] == "cdp" and "the task's own error" in found["raise"]["error"]
     assert (

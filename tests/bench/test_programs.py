@@ -5,12 +5,14 @@ import json
 import sys
 import textwrap
 
+import psutil
 import pytest
 
 from roadtest.bench import EnvironmentFailure
 from roadtest.bench.worker.adapters.agent_tars import AgentTars
 from roadtest.bench.worker.adapters.claude_code import ClaudeCode
 from roadtest.bench.worker.adapters.codex import Codex
+from roadtest.bench.worker.adapters.command import Command
 from tests.support.bench import bench, results, write_tasks
 
 IMAGE = base64.b64encode(b"picture").decode()
@@ -62,6 +64,7 @@ given = options(["--sandbox", "--cd", "--model", "-c"], ["--json", "--skip-git-r
 settings = tomllib.loads("\\n".join(given["c"]))
 gateway = settings["model_providers"][settings["model_provider"]]
 assert (gateway["wire_api"], os.environ[gateway["env_key"]]) == ("responses", "the-key")
+assert settings["mcp_servers"]["playwright"]["required"] and settings["web_search"] == "disabled"
 assert "--cdp-endpoint" in settings["mcp_servers"]["playwright"]["args"]
 assert "Find it" in given["prompt"]
 call = {"type": "mcp_tool_call", "tool": "browser_click", "arguments": {"ref": "e1"},
@@ -76,7 +79,7 @@ TARS = """
 given = options(
     ["--input", "--format", "--model.provider", "--model.id", "--model.apiKey", "--model.baseURL",
      "--browser.control", "--browser.cdpEndpoint", "--workspace", "--snapshot.snapshotPath"],
-    ["--snapshot.enable"], ["verb"])
+    ["--snapshot.enable", "--headless"], ["verb"])
 assert given["browser.cdpEndpoint"] == ["http://127.0.0.1:9/json/version"]
 assert os.environ[given["model.apiKey"][0]] == "the-key"
 folder = pathlib.Path(given["snapshot.snapshotPath"][0])
@@ -142,6 +145,24 @@ def test_a_providers_fault_is_not_the_agents(tmp_path, adapter, source, ending):
         run(tmp_path, adapter, source, ending)
 
 
+@pytest.mark.parametrize(
+    ("adapter", "source"),
+    [
+        (ClaudeCode, 'say({"type": "system", "mcp_servers": [{"status": "failed"}]})'),
+        (Codex, 'sys.exit("required MCP servers failed to initialize")'),
+    ],
+    ids=["claude", "codex"],
+)
+def test_a_browser_server_that_does_not_start_is_not_the_agents_fault(tmp_path, adapter, source):
+    with pytest.raises(EnvironmentFailure, match="MCP server"):
+        run(tmp_path, adapter, source, None)
+
+
+def test_agent_tars_answers_without_its_snapshot(tmp_path):
+    source = 'print(json.dumps({"sessionId": "s", "result": {"content": "Found."}}, indent=2))'
+    assert run(tmp_path, AgentTars, source, None).answer == "Found."
+
+
 def test_a_program_that_is_missing_is_named_before_any_task():
     with pytest.raises(EnvironmentFailure, match="no-such-program is not on PATH"):
         Codex().prepare({"command": "no-such-program"})
@@ -151,10 +172,9 @@ def test_any_command_needs_only_config(project):
     project.write(
         "tool.py",
         textwrap.dedent("""
-        import json, os, sys, time
+        import json, os, sys
         task = json.load(sys.stdin)
         assert sys.argv[1:] == ["--task=" + task["task"], "$HOME"] and os.environ["MODE"] == "quick"
-        if task["task_id"] == "slow": time.sleep(600)
         if task["task_id"] == "broken": sys.exit("no luck")
         usage = {"input_tokens": 5, "output_tokens": 1, "cost": 0.1}
         print("Working", file=sys.stderr)
@@ -165,9 +185,9 @@ def test_any_command_needs_only_config(project):
     command = json.dumps([sys.executable, "tool.py", "--task={task}", "$HOME"])
     project.write("config.yaml", f"agents: {{tool: {{command: {command}, env: {{MODE: quick}}}}}}")
     tricky = "'; touch made; {url} $(id) \"x"
-    write_tasks(project, {"id": "json", "task": tricky}, "text", "broken", "slow")
+    write_tasks(project, {"id": "json", "task": tricky}, "text", "broken")
 
-    output = bench(project, "run", "--agent", "tool", "--data", "own", "--timeout", "8").output
+    output = bench(project, "run", "--agent", "tool", "--data", "own").output
 
     found = results(project)
     assert (found["json"]["answer"], found["json"]["metrics"]["steps"]) == (tricky, 2), output
@@ -176,5 +196,11 @@ def test_any_command_needs_only_config(project):
         "Just text.",
         "Exit code 1. no luck",
     )
-    assert found["slow"]["agent_done"] == "timeout"
-    assert "stray_processes" not in found["slow"]["run_metadata"]
+    assert found["text"]["metrics"]["steps"] is None
+
+
+def test_a_command_is_ended_when_its_time_is_up(tmp_path):
+    config = {**CONFIG, "command": [sys.executable, "-c", "import time; time.sleep(600)"]}
+    before = set(psutil.Process().children())
+    assert Command().run_task(TASK, {**config, "timeout": 0}, tmp_path).agent_done == "timeout"
+    assert set(psutil.Process().children()) <= before

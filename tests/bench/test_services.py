@@ -6,6 +6,7 @@ import pytest
 from aiohttp import web
 
 from roadtest.bench import EnvironmentFailure
+from roadtest.bench.worker.adapters.anthropic_cua import tool_version
 from roadtest.bench.worker.adapters.skyvern import Skyvern
 from tests.support.bench import bench, results
 from tests.support.fake_model import KEY, refusal
@@ -64,7 +65,7 @@ def test_skyvern_is_polled_to_its_end(tmp_path):
 )
 def test_skyverns_other_endings(tmp_path, status, ending):
     with FakeSkyvern(status) as service:
-        assert service.run(tmp_path, timeout=1).agent_done == ending
+        assert service.run(tmp_path, timeout=0).agent_done == ending
     assert ("POST /v1/runs/tsk_1/cancel" in service.seen) is (status == "running")
 
 
@@ -114,8 +115,16 @@ class FakeComputerUse(Loopback):
         return {"id": "r1", "output": [item], "usage": {"input_tokens": 50, "output_tokens": 5}}
 
     def anthropic(self, body, headers):
-        assert (headers["x-api-key"], headers["anthropic-beta"]) == (KEY, "computer-use-2025-01-24")
-        assert body["tools"][0]["type"] == "computer_20250124" and body["max_tokens"]
+        (tool,), toolset = body["tools"], body["model"] == "claude-opus-5-5"
+        assert headers["x-api-key"] == KEY and body["max_tokens"]
+        if toolset:
+            assert tool["type"] == "computer_toolset_20260801" and tool.keys() <= {
+                "type",
+                "configs",
+            }
+        else:
+            assert headers["anthropic-beta"] == "computer-use-2025-01-24"
+            assert tool["type"] == "computer_20250124" and tool["display_width_px"]
         actions = [
             {"action": "teleport"},
             {"action": "left_click", "coordinate": [60, 88]},
@@ -126,19 +135,43 @@ class FakeComputerUse(Loopback):
             {"action": "key", "text": "Return"},
         ]
         content = [{"type": "tool_use", "id": f"u{n}", "input": a} for n, a in enumerate(actions)]
+        for call in content if toolset else ():
+            call |= {"toolset_name": "computer", "name": call["input"].pop("action")}
         if self.turns > 1:
             answers = body["messages"][-1]["content"]
+            assert all(("toolset_name" in answer) is toolset for answer in answers)
             assert [answer["tool_use_id"] for answer in answers] == [call["id"] for call in content]
             assert answers[0]["is_error"] and answers[-1]["content"][0]["source"]["data"]
             content = [{"type": "text", "text": "Signed in."}]
         return {"content": content, "usage": {"input_tokens": 50, "output_tokens": 5}}
 
 
-@pytest.mark.parametrize("agent", ["openai-cua", "anthropic-cua"])
-def test_computer_use_drives_a_real_page(project, agent):
+@pytest.mark.parametrize(
+    ("model", "version"),
+    [
+        ("claude-sonnet-4-20250514", "20250124"),
+        ("claude-opus-4-20250514", "20250124"),
+        ("claude-opus-4-5-20251101", "20251124"),
+        ("anthropic/claude-sonnet-4.6", "20251124"),
+        ("claude-haiku-5-5", "toolset_20260801"),
+    ],
+)
+def test_each_claude_gets_a_version_of_the_tool_that_it_takes(model, version):
+    assert tool_version(model) == version
+
+
+@pytest.mark.parametrize(
+    ("agent", "name"),
+    [
+        ("openai-cua", "m"),
+        ("anthropic-cua", "claude-haiku-4-5"),
+        ("anthropic-cua", "claude-opus-5-5"),
+    ],
+)
+def test_computer_use_drives_a_real_page(project, agent, name):
     with FakeComputerUse() as service:
-        model = f"{{model_id: m, api_key: {KEY}, base_url: '{service.url}/v1', settle_seconds: 0}}"
-        project.write("config.yaml", f"models: {{m: {model}}}")
+        keys = f"model_id: {name}, api_key: {KEY}, base_url: '{service.url}/v1', settle_seconds: 0"
+        project.write("config.yaml", f"models: {{m: {{{keys}}}}}")
         result = bench(project, "run", "--agent", agent, "--model", "m", "--id", "login-user")
     kept = results(project)["login-user"]
     assert (result.statuses, kept["answer"]) == ({"login-user": "PASSED"}, "Signed in."), (

@@ -18,8 +18,9 @@ if TYPE_CHECKING:
     from playwright.async_api import BrowserContext
 
 _FOLDER = "bench-logins"
-_SHORTEST_SECRET = 16
-"""Shorter cookies are settings, such as a language, and redacting those would eat plain words."""
+# A site also stores settings, names and addresses, and those may be the answer to a task.
+_PLAIN = re.compile(r"\b\w+://[^\s?#\"]*|[\w.+-]{1,64}@[\w.-]+")
+_TOKEN = re.compile(r"[\w%+/=.|:~-]{16,}", re.ASCII)
 
 
 def site_of(address: str) -> str:
@@ -55,8 +56,9 @@ def login_for(settings: Settings, urls: Sequence[str], redactor: Redactor) -> di
     }
     stored = [item for origin in login["origins"] for item in origin.get("localStorage", ())]
     for item in (*login["cookies"], *stored):
-        if len(item["value"]) >= _SHORTEST_SECRET:
-            redactor.add("LOGIN", item["value"])
+        for token in _TOKEN.findall(_PLAIN.sub(" ", item["value"])):
+            if len(token) >= 32 or not token.replace("_", "").replace("-", "").isalpha():
+                redactor.add("LOGIN", token)
     return login
 
 
@@ -65,7 +67,10 @@ def read_state(path: Path) -> dict[str, Any]:
         data = jsonio.loads(read_text(path))
         state = {"cookies": list(data["cookies"]), "origins": list(data.get("origins", ()))}
         stored = [item for origin in state["origins"] for item in origin.get("localStorage", ())]
-        if all(isinstance(item["value"], str) for item in (*state["cookies"], *stored)):
+        named = (item[key] for item in (*state["cookies"], *stored) for key in ("name", "value"))
+        places = (cookie.get("url") or cookie["domain"] for cookie in state["cookies"])
+        origins = (origin["origin"] for origin in state["origins"])
+        if all(isinstance(text, str) for text in (*named, *places, *origins)):
             return state
     raise ConfigError(f"{path} is not a saved login: JSON with `cookies`, as Playwright writes it.")
 

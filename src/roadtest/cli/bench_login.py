@@ -25,11 +25,10 @@ def command() -> None:
 def add(site: str, file: Path | None) -> None:
     """Open SITE in a browser, wait until you have signed in, and keep the login."""
     from roadtest.bench import logins
+    from roadtest.bench.data.tasks import addresses_in
 
     path = logins.login_file(common.open_project()[0], site)
-    state = (
-        logins.read_state(file) if file else _by_hand(site if "://" in site else f"https://{site}")
-    )
+    state = logins.read_state(file) if file else _by_hand(addresses_in(site)[0])
     if not (state["cookies"] or state["origins"]):
         raise ConfigError("The browser holds no cookie and no local storage, so nothing was saved.")
     logins.save_state(path, state)
@@ -77,15 +76,16 @@ def _by_hand(url: str) -> dict[str, Any]:
     try:
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=executable, headless=False)
-            page = browser.new_page(no_viewport=True)
-            page.goto(url)
-            _wait_for_enter(page)
-            return dict(page.context.storage_state())
+            context = browser.new_context(no_viewport=True)
+            context.on("dialog", lambda dialog: None)  # or Playwright would dismiss them
+            context.new_page().goto(url, wait_until="commit")
+            _wait_for_enter(context)
+            return dict(context.storage_state())
     except Error as error:
         raise ConfigError(f"Nothing was saved: {first_line(error)}") from None
 
 
-def _wait_for_enter(page: Any) -> None:
+def _wait_for_enter(context: Any) -> None:
     """Playwright has to keep running meanwhile, or a sign-in that opens a window would stall."""
     import sys
     import threading
@@ -94,4 +94,5 @@ def _wait_for_enter(page: Any) -> None:
     reading = threading.Thread(target=sys.stdin.readline, daemon=True)
     reading.start()
     while reading.is_alive():
-        page.wait_for_timeout(100)
+        context.cookies()  # needs no tab, since signing in may close the first
+        reading.join(0.1)

@@ -107,6 +107,7 @@ class CLIAgent(BaseAgent):
                             enough.set()
                     except Exception as error:  # an unread pipe would block the program
                         faults.append(error)
+                        enough.set()
 
         def feed(stream: IO[str]) -> None:
             with suppress(OSError), stream:

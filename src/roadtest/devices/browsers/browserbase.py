@@ -3,7 +3,13 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from roadtest.devices.browsers.session import BrowserConfig, BrowserSession, renamed, required
+from roadtest.devices.browsers.session import (
+    BrowserConfig,
+    BrowserSession,
+    lifetime,
+    renamed,
+    required,
+)
 from roadtest.models.http import JsonClient
 
 _OPTIONS = {
@@ -19,7 +25,7 @@ _OPTIONS = {
 async def open_browserbase(config: BrowserConfig) -> AsyncIterator[BrowserSession]:
     headers = {"X-BB-API-Key": required(config, "browserbase_api_key")}
     base = str(config.get("browserbase_base_url") or "https://api.browserbase.com").rstrip("/")
-    options = renamed(config, "browserbase", _OPTIONS)
+    options = lifetime(config) | renamed(config, "browserbase", _OPTIONS)
     async with JsonClient(60) as client:
         made = await client.call("POST", f"{base}/v1/sessions", options, headers)
         try:

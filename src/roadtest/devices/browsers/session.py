@@ -30,6 +30,12 @@ def required(config: BrowserConfig, key: str) -> str:
     return str(value)
 
 
+def lifetime(config: BrowserConfig, per_second: int = 1) -> dict[str, int]:
+    """A `timeout` that outlasts the task. Hosts end a session after as little as 30 s otherwise."""
+    seconds = config.get("timeout_seconds")
+    return {"timeout": (int(seconds) + 60) * per_second} if seconds else {}
+
+
 def renamed(config: BrowserConfig, prefix: str, names: Mapping[str, str]) -> dict[str, Any]:
     """The keys `prefix_name` that are set, under the provider's own names."""
     values = {theirs: config.get(f"{prefix}_{ours}") for ours, theirs in names.items()}

@@ -4,7 +4,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from urllib.parse import urlencode
 
-from roadtest.devices.browsers.session import BrowserConfig, BrowserSession, renamed, required
+from roadtest.devices.browsers.session import (
+    BrowserConfig,
+    BrowserSession,
+    lifetime,
+    renamed,
+    required,
+)
 from roadtest.models.http import JsonClient
 
 _OPTIONS = {
@@ -22,8 +28,9 @@ async def open_steel(config: BrowserConfig) -> AsyncIterator[BrowserSession]:
     key = config.get("steel_api_key") if own_server else required(config, "steel_api_key")
     headers = {"steel-api-key": key} if key else {}
     sessions = f"{str(own_server or 'https://api.steel.dev').rstrip('/')}/v1/sessions"
+    options = lifetime(config, 1000) | renamed(config, "steel", _OPTIONS)
     async with JsonClient(60) as client:
-        made = await client.call("POST", sessions, renamed(config, "steel", _OPTIONS), headers)
+        made = await client.call("POST", sessions, options, headers)
         try:
             address = made["websocketUrl"]
             if key and "apiKey=" not in address:

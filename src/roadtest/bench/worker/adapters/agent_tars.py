@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from roadtest.bench.worker.adapters.programs import Program, words
+from roadtest.bench.worker.adapters.programs import Program, as_argument, words
 from roadtest.bench.worker.browsers import BrowserSessionContext
 from roadtest.bench.worker.cli_agent import json_objects
 from roadtest.bench.worker.result import AgentResult, EnvironmentFailure
@@ -21,7 +21,7 @@ class AgentTars(Program):
         config, route = task.config, self.get_route(task.config)
         snapshot = task.workspace / "snapshot"
         options = {
-            "--input": task.prompt,
+            "--input": as_argument(task.prompt),
             "--format": "json",
             "--model.provider": config.get("model_provider")
             or _PROVIDERS.get(route.provider, route.provider),
@@ -34,11 +34,11 @@ class AgentTars(Program):
             "--workspace": task.workspace,
             "--snapshot.snapshotPath": snapshot,
         }
-        command = [*self.command(config), "run"]
+        command = [*self.command(config), "run", "--headless"]  # or it serves its web page
         command += [word for pair in options.items() if pair[1] for word in map(str, pair)]
         command += ["--snapshot.enable", *words(config.get("extra_args"))]
         ended = self.run_command(task, command, env={"AGENT_TARS_MODEL_KEY": route.api_key})
-        answer = _read_events(task, snapshot)
+        answer = _read_events(task, snapshot) or _printed_answer(ended.lines)
         for path in sorted(snapshot.rglob("llm-response.jsonl")):
             if usages := [chunk["usage"] for chunk in _objects(path) if chunk.get("usage")]:
                 task.add_model_call(
@@ -77,6 +77,12 @@ def _read_events(task: Task, snapshot: Path) -> str:
                 if part.get("type") == "image_url":
                     task.add_screenshot(part["image_url"].get("url"))
     return answer
+
+
+def _printed_answer(lines: list[str]) -> Any:
+    report = next(json_objects(["".join(lines)]), {})
+    result = report.get("result", report)
+    return result.get("content") if isinstance(result, dict) else result
 
 
 def _objects(path: Path) -> list[dict[str, Any]]:

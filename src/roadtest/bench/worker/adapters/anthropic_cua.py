@@ -1,5 +1,6 @@
 """Anthropic's computer use, through the Messages API."""
 
+import re
 from typing import Any
 
 from roadtest.bench.worker.adapters.claude_code import count_call
@@ -17,6 +18,11 @@ _CLICKS: dict[str, tuple[Button, int]] = {
 _DIRECTIONS = {"up": (0, -1), "down": (0, 1), "left": (-1, 0), "right": (1, 0)}
 _PIXELS_A_NOTCH = 100
 _SCREENSHOTS_SENT = 5
+_TOOLSET = "toolset_20260801"
+_VERSIONS = (
+    (r"claude-(3|haiku-4|sonnet-4(?![-.]6)|opus-4(?![-.][5-8](?!\d)))", "20250124"),
+    (r"claude-(sonnet|opus)-4", "20251124"),
+)
 
 
 class AnthropicComputerUse(ComputerUse):
@@ -26,19 +32,24 @@ class AnthropicComputerUse(ComputerUse):
     def operate(self, task: Task, screen: Screen) -> AgentResult:
         config = task.config
         server = self.get_base_url(config, "ANTHROPIC_BASE_URL") or "https://api.anthropic.com"
-        version = str(config.get("tool_version") or "20250124").removeprefix("computer_")
+        model = self.get_model_id(config) or ""
+        version = str(config.get("tool_version") or tool_version(model)).removeprefix("computer_")
         headers = {
             "x-api-key": self.get_api_key(config, "ANTHROPIC_API_KEY") or "",
             "anthropic-version": "2023-06-01",
-            "anthropic-beta": f"computer-use-{version[:4]}-{version[4:6]}-{version[6:]}",
         }
-        tool = {"type": f"computer_{version}", "name": "computer"}
+        tool: dict[str, Any] = {"type": f"computer_{version}"}
+        if toolset := version.startswith("toolset"):
+            tool["configs"] = {name: {"enabled": False} for name in ("zoom", "cursor_position")}
+        else:
+            tool |= {"name": "computer", "display_width_px": SIZE[0], "display_height_px": SIZE[1]}
+            headers["anthropic-beta"] = f"computer-use-{version[:4]}-{version[4:6]}-{version[6:]}"
         messages: list[dict[str, Any]] = [{"role": "user", "content": task.prompt}]
         body = {
-            "model": self.get_model_id(config),
+            "model": model,
             "max_tokens": config.get("max_tokens") or 4096,
             "system": self.get_system_prompt(config),
-            "tools": [{**tool, "display_width_px": SIZE[0], "display_height_px": SIZE[1]}],
+            "tools": [tool],
             "messages": messages,
         }
         results: list[dict[str, Any]] = []
@@ -56,19 +67,27 @@ class AnthropicComputerUse(ComputerUse):
                 {"role": "assistant", "content": reply["content"]},
                 {"role": "user", "content": new},
             ]
-            for old in results[:-_SCREENSHOTS_SENT]:  # every request carries the whole history
+            # Every request carries the whole history. The toolset's models refuse an edited one.
+            for old in [] if toolset else results[:-_SCREENSHOTS_SENT]:
                 if not old.get("is_error"):
                     old["content"] = "(an earlier screenshot)"
         return self.out_of_turns(task)
+
+
+def tool_version(model: str) -> str:
+    """Each model takes only some versions, and the newest take only the toolset."""
+    return next((version for name, version in _VERSIONS if re.search(name, model)), _TOOLSET)
 
 
 def _carry_out(task: Task, screen: Screen, call: dict[str, Any]) -> dict[str, Any]:
     from playwright.sync_api import Error
 
     given = dict(call["input"])
-    action = str(given.pop("action", ""))
-    task.add_action(action, given)
     result = {"type": "tool_result", "tool_use_id": call["id"]}
+    if family := call.get("toolset_name"):  # a toolset has a tool for each action
+        result["toolset_name"] = family
+    action = str(call["name"] if family else given.pop("action", ""))
+    task.add_action(action, given)
     try:
         _act(screen, action, given)
     except (Error, KeyError, ValueError, TypeError) as error:
@@ -103,7 +122,8 @@ def _act(screen: Screen, action: str, given: dict[str, Any]) -> None:
         case "type":
             screen.page.keyboard.type(given["text"])
         case "key":
-            screen.press(keys)
+            for _ in range(min(given.get("repeat") or 1, 100)):
+                screen.press(keys)
         case "hold_key":
             with screen.holding(keys):
                 screen.wait(given["duration"])

@@ -1,10 +1,17 @@
 """Claude Code, browsing through Playwright's MCP server."""
 
 import json
+import os
 import re
 from typing import Any
 
-from roadtest.bench.worker.adapters.programs import Program, playwright_server, words
+from roadtest.bench.worker.adapters.programs import (
+    SERVER_START_SECONDS,
+    Program,
+    as_argument,
+    playwright_server,
+    words,
+)
 from roadtest.bench.worker.browsers import BrowserSessionContext
 from roadtest.bench.worker.cli_agent import json_objects
 from roadtest.bench.worker.result import AgentResult, EnvironmentFailure
@@ -34,8 +41,7 @@ class ClaudeCode(Program):
             "--mcp-config": json.dumps(servers),
         }
         key = self.get_api_key(config, "ANTHROPIC_API_KEY")
-        # A prompt that begins with a dash would be read as an option.
-        command = [*self.command(config), "-p", re.sub("^-", " -", task.prompt)]
+        command = [*self.command(config), "-p", as_argument(task.prompt)]
         command += [word for pair in options.items() if pair[1] for word in map(str, pair)]
         command += ["--verbose", "--strict-mcp-config", *(["--bare"] if key else [])]
         address = self.get_base_url(config, "ANTHROPIC_BASE_URL")
@@ -45,6 +51,7 @@ class ClaudeCode(Program):
             env={
                 "ANTHROPIC_API_KEY": key,
                 "ANTHROPIC_BASE_URL": address and address.rstrip("/").removesuffix("/v1"),
+                "MCP_TIMEOUT": os.environ.get("MCP_TIMEOUT") or str(SERVER_START_SECONDS * 1000),
                 "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
             },
             on_line=lambda line: _follow(task, line),
@@ -78,6 +85,10 @@ def count_call(task: Task, usage: dict[str, Any], cost: float | None = None) -> 
 
 def _follow(task: Task, line: str) -> None:
     for event in json_objects([line]):
+        if any(server.get("status") == "failed" for server in event.get("mcp_servers") or ()):
+            raise EnvironmentFailure(
+                "Playwright's MCP server did not start, so there was no browser."
+            )
         for block in _blocks(event.get("message")):
             if block.get("type") == "tool_use":
                 task.add_action(block["name"].rpartition("__")[2], block.get("input"))

@@ -2,7 +2,12 @@
 
 import json
 
-from roadtest.bench.worker.adapters.programs import Program, playwright_server, words
+from roadtest.bench.worker.adapters.programs import (
+    SERVER_START_SECONDS,
+    Program,
+    playwright_server,
+    words,
+)
 from roadtest.bench.worker.browsers import BrowserSessionContext
 from roadtest.bench.worker.cli_agent import json_objects
 from roadtest.bench.worker.result import AgentResult, EnvironmentFailure
@@ -22,6 +27,9 @@ class Codex(Program):
             "mcp_servers.playwright.command": server,
             "mcp_servers.playwright.args": arguments,
             "mcp_servers.playwright.default_tools_approval_mode": "approve",
+            "mcp_servers.playwright.required": True,  # or it answers without a browser
+            "mcp_servers.playwright.startup_timeout_sec": SERVER_START_SECONDS,
+            "web_search": "disabled",
             "analytics.enabled": False,
             "check_for_update_on_startup": False,
         }
@@ -52,6 +60,8 @@ class Codex(Program):
             raise EnvironmentFailure(
                 f"Codex got no reply: {failed.get('error', {}).get('message')}"
             )
+        if ended.code and not (events or ended.timed_out):
+            raise EnvironmentFailure(f"Codex did not start: {ended.stderr[-500:]}")
         if not any(event.get("type") == "turn.completed" for event in events):
             return ended.failure(task) or task.stop("error", "Codex did not complete its turn.")
         items = [event["item"] for event in events if event.get("type") == "item.completed"]

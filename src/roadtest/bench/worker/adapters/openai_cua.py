@@ -3,7 +3,7 @@
 from typing import Any
 
 from roadtest.bench.worker.adapters.screen import SIZE, ComputerUse, Screen
-from roadtest.bench.worker.result import AgentResult
+from roadtest.bench.worker.result import AgentResult, EnvironmentFailure
 from roadtest.bench.worker.task import Task
 
 _PREVIEW_TOOL = {
@@ -34,6 +34,8 @@ class OpenAIComputerUse(ComputerUse):
             usage = reply.get("usage") or {}
             cached = (usage.get("input_tokens_details") or {}).get("cached_tokens")
             task.add_model_call(usage.get("input_tokens"), usage.get("output_tokens"), cached)
+            if reply.get("status") == "failed":
+                raise EnvironmentFailure(f"OpenAI gave no reply: {reply.get('error')}")
             if not (calls := [item for item in reply["output"] if item["type"] == "computer_call"]):
                 messages = (item for item in reply["output"] if item["type"] == "message")
                 parts = (part for message in messages for part in message["content"])

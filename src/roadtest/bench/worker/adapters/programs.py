@@ -12,6 +12,9 @@ from roadtest.bench.worker.cli_agent import CLIAgent
 from roadtest.bench.worker.result import AgentResult, EnvironmentFailure
 from roadtest.bench.worker.task import Task
 
+SERVER_START_SECONDS = 120
+"""`npx` may have to fetch the MCP server first."""
+
 
 class Program(CLIAgent):
     program: ClassVar[str] = ""
@@ -42,6 +45,11 @@ class Program(CLIAgent):
 def words(given: Any) -> list[str]:
     """A list, or one line that is split as a shell would split it."""
     return shlex.split(given) if isinstance(given, str) else [str(word) for word in given or ()]
+
+
+def as_argument(text: str) -> str:
+    """Text that begins with a dash would be read as an option."""
+    return f" {text}" if text.startswith("-") else text
 
 
 def playwright_server(task: Task, browser: BrowserSessionContext) -> tuple[str, list[str]]:

@@ -52,7 +52,7 @@ class Skyvern(APIAgent):
             raise EnvironmentFailure(f"Skyvern's run {job} was cancelled from elsewhere.")
         if status != "completed" and status not in _STOPPED:
             return None
-        task.steps = run.get("step_count") or 0
+        task.steps = run.get("step_count")
         task.metadata |= {"run_id": job, "app_url": run.get("app_url")}
         for url in reversed(run.get("screenshot_urls") or []):  # Skyvern lists the newest first
             try:
