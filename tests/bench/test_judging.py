@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import signal
 
 from tests.support.bench import bench, files_holding, run_folder, write_agent, write_tasks
@@ -91,12 +92,45 @@ def test_a_killed_eval_keeps_the_verdicts_it_paid_for(project, model):
     model.reply = stalling
     with project.start("bench", "eval", "--num-worker", "1") as process:
         wait_until(lambda: len(model.requests) == 3)
+        meanwhile = bench(project, "eval")
+        assert (meanwhile.code, "Another process" in meanwhile.output) == (2, True)
         process.send_signal(signal.SIGKILL)
     model.reply = ruling
     assert bench(project, "eval").report["summary"]["pass_rate"] == 1
     assert len(model.requests) == 4
     bench(project, "eval", "--force-reeval")
     assert len(model.requests) == 7
+
+
+def test_a_hearing_of_several_calls_pays_for_each_once(project, model):
+    write_agent(project, AGENT)
+    write_tasks(project, "a", name="data/Online-Mind2Web/task.jsonl")
+    points = json.dumps({"key_points": ["It is done."]})
+    last = iter([refusal(403), "not JSON", "not JSON", ruling({"messages": []})])
+    model.reply = lambda body: points if "In `key_points`" in text_of(body) else next(last)
+
+    bench(project, "run-eval", "--agent", "mine", "--data", "Online-Mind2Web")
+    malformed = bench(project, "eval")
+    assert (malformed.statuses, len(model.requests)) == ({"a": "UNCLEAR"}, 4)
+    assert malformed.report["summary"]["model_calls"] == 3
+    assert bench(project, "eval").statuses == {"a": "PASSED"}
+
+
+def test_a_corrected_answer_counts_unless_the_task_changed_too(project):
+    def rows(answer, second_task):
+        tasks = {"a": "Say it.", "b": second_task}
+        return ({"id": i, "task": t, "answer": answer, "match": "exact"} for i, t in tasks.items())
+
+    write_agent(project, AGENT)
+    write_tasks(project, *rows("A typo", "Say it."))
+    bench(project, "run-eval", "--agent", "mine", "--data", "own")
+    write_tasks(project, *rows("My answer", "Say something else."))
+    assert bench(project, "eval").statuses == {"a": "PASSED", "b": "FAILED"}
+
+    again = bench(project, "run-eval", "--agent", "mine", "--data", "own", "--model", "none")
+    assert re.search(
+        r"\n1 +mine +none .* \$0.00 .*\n– +mine .* 1/2 +– +– .*other tasks", again.output
+    )
 
 
 def test_a_projects_own_evaluator(project):

@@ -1,27 +1,42 @@
 """`eval` and `attribute`: asking a judge about stored trials, and keeping each reply at once."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+import hashlib
+import shutil
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from roadtest.bench.attempt import Attempt
 from roadtest.bench.data.known import MINIWOB
-from roadtest.bench.data.sets import find_data, load_tasks
+from roadtest.bench.data.sets import find_data, load_tasks, read_tasks
+from roadtest.bench.data.tasks import TaskRow
 from roadtest.bench.evaluators import evaluator_module, failures, lexbench
 from roadtest.bench.evaluators.hearing import Hearing, Ruling
 from roadtest.bench.experiment import LABEL, RESULTS_FILE, Experiment
 from roadtest.bench.panel import BY_CODE, Panel
 from roadtest.bench.settings import JOB, with_recordings
+from roadtest.core import jsonio
 from roadtest.core.context import TrialContext
-from roadtest.core.errors import ConfigError
+from roadtest.core.errors import ConfigError, UsageError
+from roadtest.core.files import write_file
 from roadtest.core.imports import import_object
 from roadtest.core.threads import call_user
+from roadtest.core.transcript import Event, ModelCallEvent
 from roadtest.core.verdict import Status, Verdict
+from roadtest.engine.claim import claim
 from roadtest.engine.records import Outcome, RunRecord, TrialRecord
 from roadtest.engine.run import Observer, Run
 from roadtest.engine.store import Store
 from roadtest.engine.trial import run_trial
+
+_QUESTION = "question"
+"""In a verdict's details: a digest of what it was judged against."""
+_FOLDER = "judging"
+"""In the run's folder: the replies paid for by each hearing that has not come to its end."""
+_COUNTED = "counted"
+"""Beside those replies: how many of them the trial's cost already includes."""
 
 
 @dataclass
@@ -36,22 +51,27 @@ class Sitting:
     def __post_init__(self) -> None:
         self.experiment = Experiment.of(self.record)
         self._file = self.panel.results_file(self.experiment)
+        self._present: dict[str, TaskRow] = {}
+        if self.experiment.data != MINIWOB and not self.experiment.imported:
+            self._read_data_again()
 
     def to_judge(self) -> list[TrialRecord]:
         """What ended by a crash, a timeout, its page's reward or a person's word is left alone."""
 
-        def wanted(verdict: Verdict | None) -> bool:
-            if verdict is None:
+        def wanted(trial: TrialRecord) -> bool:
+            if (verdict := trial.verdict) is None:
                 return True
             if verdict.by == "person" or RESULTS_FILE not in verdict.details:
                 return False
-            if self.force or verdict.status is Status.UNCLEAR:
+            question = self._question(trial)
+            changed = verdict.details.get(_QUESTION, question) != question
+            if self.force or changed or verdict.status is Status.UNCLEAR:
                 return True
             return bool(self.panel.judge) and verdict.details[RESULTS_FILE] != self._file
 
         if self.experiment.data == MINIWOB:
             return []
-        return [trial for trial in self.store.trials(self.record.id) if wanted(trial.verdict)]
+        return [trial for trial in self.store.trials(self.record.id) if wanted(trial)]
 
     def to_label(self) -> list[TrialRecord]:
         def category(trial: TrialRecord) -> str:
@@ -91,6 +111,7 @@ class Sitting:
             details = {
                 **verdict.details,
                 RESULTS_FILE: self._file,
+                _QUESTION: self._question(trial),
                 "attempt_started": trial.started,
             }
             return Verdict(status, verdict.reason, by, False, verdict.score, details)
@@ -126,20 +147,31 @@ class Sitting:
         context = Run(self.store, settings, JOB, [], run_id=self.record.id).context
         context.notice = observer.notice
         queue = iter(trials)
+        if not (held := claim(context.folder / _FOLDER)):
+            raise UsageError("Another process is judging this run. Wait for it to end.")
 
         async def one(trial: TrialRecord) -> None:
             attempt = Attempt.among(self.store.events(trial.id)) or Attempt({})
-            task, reference = trial.case.data["task"], trial.case.data.get("reference", {})
+            task, reference = trial.case.data["task"], self._reference(trial)
             hearing = Hearing(
                 task, reference, attempt, context.folder, self.panel.judge, self.panel.options
             )
+            # A journal of its own gives a hearing that was cut short its paid replies back.
+            folder = context.folder / _FOLDER / f"{purpose}-{trial.id}"
+            resumed = replace(context, folder=folder, resumed=folder.is_dir())
             observer.started(trial.case, trial.repeat)
             outcome = await run_trial(
-                TrialContext(context, trial.case, trial.repeat),
+                TrialContext(resumed, trial.case, trial.repeat),
                 settings.timeout,
                 loader=lambda _: decide(trial, hearing),
             )
-            self.store.add_verdict(trial.id, final(trial, outcome), outcome.events)
+            events = _uncounted(outcome.events, folder / _COUNTED)
+            self.store.add_verdict(trial.id, final(trial, outcome), events)
+            if outcome.verdict and outcome.verdict.status in (Status.BROKEN, Status.BLOCKED):
+                calls = sum(isinstance(event, ModelCallEvent) for event in outcome.events)
+                write_file(folder / _COUNTED, str(calls))
+            else:  # replies that led to a verdict, or to none that can be used, are spent
+                shutil.rmtree(folder, ignore_errors=True)
             observer.finished(self.store.trial(trial.id))
 
         async def work() -> None:
@@ -153,6 +185,7 @@ class Sitting:
             await asyncio.gather(*(work() for _ in range(settings.concurrency)))
         finally:
             await context.scope.close(settings.grace)
+            held.close()
         if context.budget.exhausted:
             observer.notice("The judge reached --max-cost. Run the command again to go on.")
 
@@ -179,11 +212,37 @@ class Sitting:
 
     def _paid_before(self, trial: TrialRecord) -> Verdict | None:
         """This judge's verdict on this same attempt, from before another judge was tried."""
+        wanted = self._file, self._question(trial), trial.started
         for verdict in [] if self.force else reversed(self.store.verdicts(trial.id)):
-            same = verdict.details.get(RESULTS_FILE) == self._file and verdict.status.conclusive
-            if same and verdict.details.get("attempt_started") == trial.started:
+            found = tuple(map(verdict.details.get, (RESULTS_FILE, _QUESTION, "attempt_started")))
+            if found == wanted and verdict.status.conclusive:
                 return verdict
         return None
+
+    def _read_data_again(self) -> None:
+        """An answer, a rubric or the evaluator may have been corrected since the run."""
+        root, experiment = self.panel.settings.root, self.experiment
+        try:
+            data = find_data(root, experiment.flags.get("data") or experiment.data)
+        except ConfigError:
+            return  # it was moved, and the run holds the references that it began with
+        if (path := data.local_file(experiment.split)) and path.is_file():
+            self._present = {task.id: task for task in read_tasks(data, path, root)}
+            self.experiment = replace(experiment, evaluator=data.benchmark.evaluator)
+
+    def _reference(self, trial: TrialRecord) -> dict[str, Any]:
+        """The data set's, as long as the task is still the one that the agent was given."""
+        row, redactor = self._present.get(trial.case.id), self.store.redactor
+        if row and redactor.text(row.info["task_text"]) == trial.case.description:
+            return dict(redactor.data(row.reference))
+        return dict(trial.case.data.get("reference", {}))
+
+    def _question(self, trial: TrialRecord) -> str:
+        evaluator = self.experiment.evaluator
+        # The other evaluators that it affects have it in the name of their results file.
+        strategy = self.panel.options.strategy if evaluator == "rubrics" else None
+        encoded = jsonio.dumps([evaluator, strategy, self._reference(trial)], sort=True)
+        return hashlib.sha256(encoded).hexdigest()[:16]
 
     async def _rows(self) -> dict[str, dict[str, Any]]:
         """Imported results do not hold their references, so the data set is read for them."""
@@ -191,3 +250,14 @@ class Sitting:
         data = find_data(root, self.experiment.data)
         tasks = await load_tasks(data, data.split(self.experiment.split), root)
         return {task.id: {"task": task.info, "reference": task.reference} for task in tasks}
+
+
+def _uncounted(events: Sequence[Event], note: Path) -> list[Event]:
+    """Without the replies that were given back, and that an earlier verdict brought along."""
+    left, kept = int(note.read_bytes()) if note.exists() else 0, []
+    for event in events:
+        if left and isinstance(event, ModelCallEvent) and event.source == "resumed":
+            left -= 1
+        else:
+            kept.append(event)
+    return kept

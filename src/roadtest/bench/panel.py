@@ -16,7 +16,7 @@ from roadtest.core.config import Settings, validated
 from roadtest.core.errors import ConfigError
 from roadtest.core.imports import import_object
 from roadtest.core.redaction import Redactor
-from roadtest.models import NO_MODEL, check_model
+from roadtest.models import NO_MODEL, check_model, is_embedded
 from roadtest.models.registry import PROVIDERS
 
 BY_CODE = "code"
@@ -41,7 +41,7 @@ class Panel:
         prefixed = name.partition(":")[0] in (*PROVIDERS, *settings.providers)
         if not prefixed and name != NO_MODEL and given.keys() & {"api_key", "base_url"}:
             name = model_name({**given, "model_id": name})
-        if name == NO_MODEL or name.startswith("local:"):
+        if name == NO_MODEL or is_embedded(name):
             return cls(settings, None, options)
         # The config's key belongs to the config's judge, and must not go to another provider.
         own = flags if prefixed and flags.get("model") else given

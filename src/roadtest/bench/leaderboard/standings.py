@@ -14,6 +14,7 @@ from roadtest.core.transcript import MessageEvent
 from roadtest.core.verdict import Status
 from roadtest.engine.records import TrialRecord
 from roadtest.engine.store import Store
+from roadtest.models import is_embedded
 from roadtest.report import Summary, summarize
 
 _ENDINGS = {**KINDS, "unfinished": "Left unfinished"}
@@ -71,6 +72,14 @@ class Entry:
         return {line.trial.case.id for line in self.lines}
 
     @cached_property
+    def terms(self) -> tuple[Any, ...] | None:
+        """What else has to be alike: two files may have the same name and ids. None if unknown."""
+        if self.experiment.imported:
+            return None
+        texts = frozenset((line.trial.case.id, line.trial.case.description) for line in self.lines)
+        return texts, self.experiment.flags.get("pass_reward") or 1
+
+    @cached_property
     def judged(self) -> bool:
         """Once a judge has begun, the trials that it did not reach count against the rate."""
         verdicts = [line.trial.verdict for line in self.lines]
@@ -118,7 +127,9 @@ class Board:
 
     def rank(self) -> None:
         tasks = self.tasks
-        ranked = [e for e in self.entries if e.tasks == tasks and e.judged]
+        whole = [entry for entry in self.entries if entry.tasks == tasks and entry.judged]
+        usual = Counter(entry.terms for entry in whole if entry.terms).most_common(1)
+        ranked = [entry for entry in whole if not entry.terms or entry.terms == usual[0][0]]
         for entry in ranked:
             entry.rank = 1 + sum(_rate(other) > _rate(entry) for other in ranked)
         self.entries.sort(key=lambda e: (e.rank is None, -_rate(e), e.cost is None, e.cost or 0))
@@ -148,7 +159,7 @@ def _line(store: Store, trial: TrialRecord) -> Line:
     events = store.events(trial.id)
     asked = next((event.text for event in events if isinstance(event, MessageEvent)), "")
     prompt = trial.case.description or asked.partition("\n")[0]
-    embedded = any(call.model.startswith("local:") for call in agent_calls(events))
+    embedded = any(is_embedded(call.model) for call in agent_calls(events))
     return Line(trial, Attempt.among(events) or Attempt({}), prompt, embedded)
 
 
