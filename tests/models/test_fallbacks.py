@@ -2,9 +2,19 @@ import asyncio
 import time
 
 import pytest
+from aiohttp import web
 
 from roadtest.core.errors import ProviderError
-from roadtest.models import Image, Message, Request, ToolSpec, ask, object_schema
+from roadtest.models import (
+    Image,
+    MalformedReply,
+    Message,
+    Request,
+    ToolSpec,
+    ask,
+    ask_json,
+    object_schema,
+)
 from roadtest.models.http import retry_after
 from roadtest.models.throttle import Throttle
 from tests.support.fake_model import refusal, text_of
@@ -58,8 +68,16 @@ def test_a_server_that_refuses_much_without_saying_what(tmp_path, model):
     assert "JSON Schema" in text_of(model.requests[-1])
 
 
-def test_a_prompt_that_is_too_long_does_not_cost_the_model_its_sight(tmp_path, model):
-    replies = iter([refusal(400, "The image exceeds the maximum context length."), "Fine."])
+@pytest.mark.parametrize(
+    "message",
+    [
+        "The image exceeds the maximum context length.",
+        "Your input image may contain content that is not allowed by our safety system.",
+        "The prompt was filtered by the content management policy.",
+    ],
+)
+def test_one_bad_prompt_does_not_cost_the_model_its_sight(tmp_path, model, message):
+    replies = iter([refusal(400, message), "Fine."])
     model.reply = lambda body: next(replies)
     first, second = asked(tmp_path, EVERYTHING, EVERYTHING, model=FAKE).texts
     assert (first.http_status, second) == (400, "Fine.")
@@ -116,3 +134,34 @@ def test_an_empty_account_is_not_tried_again(tmp_path, model):
 )
 def test_retry_after(headers, seconds):
     assert retry_after(headers) == seconds
+
+
+def completion(text, finish, **more):
+    choice = {"message": {"content": text}, "finish_reason": finish}
+    return web.json_response({"choices": [choice], **more})
+
+
+def test_a_reply_that_ended_in_an_error_is_asked_for_again(tmp_path, model):
+    replies = iter([completion("Half a", "error"), "Whole."])
+    model.reply = lambda body: next(replies)
+    assert asked(tmp_path, "Hi", model=FAKE).texts == ["Whole."]
+
+
+@pytest.mark.parametrize("usage", [None, [], {"prompt_tokens": 2**63, "completion_tokens": "7"}])
+def test_usage_that_makes_no_sense_is_unknown(tmp_path, model, usage):
+    model.reply = lambda body: completion("Fine.", "stop", usage=usage)
+    prices = {FAKE: {"input": 1, "output": 1}}
+    (call,) = asked(tmp_path, "Hi", model=FAKE, prices=prices).events
+    assert (call.input_tokens, call.output_tokens, call.cost) == (None, None, None)
+
+
+def test_json_that_was_cut_off_says_so(tmp_path, model):
+    model.reply = lambda body: completion('{"reasoning": "Well', "length")
+    with pytest.raises(MalformedReply, match="cut off at the limit on output"):
+        in_trial(tmp_path, lambda _: ask_json(saying("?"), dict, purpose="judge"), model=FAKE)
+
+
+def test_a_login_in_the_address_is_used_and_never_shown(tmp_path, model, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", model.url.replace("//", "//me:pw1@") + "/v1")
+    (error,) = asked(tmp_path, "Hi", model=FAKE).replies
+    assert str(error).startswith(f"{model.url}/v1/chat/completions answered 401")

@@ -147,7 +147,7 @@ def test_a_secret_that_comes_in_pieces_is_not_kept(tmp_path, providers, agent):
         tmp_path / "recordings/case.1.json",
         tmp_path / ".roadtest/runs/test/journal.jsonl",
     ):
-        assert "It is {PASSWORD}." in path.read_text()
+        assert "It is {=PASSWORD}." in path.read_text()
         assert "hunt" not in path.read_text()
 
 
@@ -269,3 +269,104 @@ def test_a_page_in_place_of_a_reply_is_a_fault(tmp_path, providers):
     providers.reply = lambda seen: web.Response(text="<html>Sign in</html>")
     error, trial = talk(tmp_path, chat_agent, False, providers={"openai": {"retries": 0}})
     assert (error.status_code, len(trial.faults)) == (502, 1)
+
+
+def chunk(delta, finish=None, **more):
+    choice = {"index": 0, "delta": delta, "finish_reason": finish}
+    return {"object": "chat.completion.chunk", "choices": [choice], **more}
+
+
+def streamed(*events):
+    text = "".join(f"data: {json.dumps(event)}\n\n" for event in events) + "data: [DONE]\n\n"
+    return web.Response(text=text, content_type="text/event-stream")
+
+
+async def handwritten_agent(access, **more):
+    """Reads a stream as agents often do: a chunk opens, continues or ends, never two of these."""
+    said, messages = "", [{"role": "user", "content": "Hi"}]
+    async with openai_client(access) as client:
+        create = client.chat.completions.create
+        async for piece in await create(model="gpt", messages=messages, stream=True, **more):
+            (choice,) = piece.choices
+            if choice.delta.role or choice.finish_reason:
+                continue
+            said += choice.delta.content or ""
+            for call in choice.delta.tool_calls or ():
+                said += call.function.name if call.id else call.function.arguments
+    return said
+
+
+@pytest.mark.parametrize(
+    ("reply", "said"),
+    [("Hello there.", "Hello there."), (Use("order", {"id": 7}), 'order{"id": 7}')],
+)
+def test_a_replayed_stream_opens_and_ends_like_the_real_one(tmp_path, providers, reply, said):
+    providers.reply = lambda seen: reply
+    for mode in ("record", "replay"):
+        assert talk(tmp_path, handwritten_agent, mode=mode)[0] == said
+
+
+def test_a_secret_in_pieces_that_differ_is_not_kept_and_comes_back(tmp_path, providers):
+    pieces = ["It is hun", "ter2-", "hunter2."]
+    chunks = [chunk({"content": piece}, id=str(n)) for n, piece in enumerate(pieces)]
+    providers.reply = lambda seen: streamed(*chunks, chunk({}, "stop"))
+    for mode in ("record", "replay"):
+        answer, _ = talk(tmp_path, handwritten_agent, mode=mode, secrets={"PW": "hunter2-hunter2"})
+        assert answer == "It is hunter2-hunter2."
+    assert not [path for path in tmp_path.rglob("*.json*") if "ter2" in path.read_text()]
+
+
+@pytest.mark.parametrize(
+    ("agent", "stream", "reply"),
+    [
+        *((agent, False, {}) for agent in (chat_agent, responses_agent, anthropic_agent)),
+        (chat_agent, False, {"choices": []}),
+        (chat_agent, False, {"choices": [{"message": {"content": ""}, "finish_reason": "error"}]}),
+        (chat_agent, True, []),
+        (chat_agent, True, [chunk({"role": "assistant", "content": "Hel"}), chunk({}, "error")]),
+    ],
+)
+def test_a_hollow_reply_is_not_blamed_on_the_agent(tmp_path, providers, agent, stream, reply):
+    providers.reply = lambda seen: streamed(*reply) if stream else web.json_response(reply)
+    once = {name: {"retries": 0} for name in ("openai", "anthropic")}
+    _, trial = talk(tmp_path, agent, stream, mode="record", providers=once)
+    assert [fault.retry for fault in trial.faults] == [True]
+    assert not (tmp_path / "recordings").exists()
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "You have reached your specified API usage limits.",
+        "Your credit balance is too low.",
+        "Billing hard limit has been reached",
+        "API key not valid. Please pass a valid API key.",
+    ],
+)
+def test_a_400_about_the_account_is_not_the_agents_fault(tmp_path, providers, message):
+    providers.reply = lambda seen: refusal(400, message)
+    _, trial = talk(tmp_path, chat_agent, False)
+    assert [(fault.http_status, fault.retry) for fault in trial.faults] == [(400, True)]
+
+
+def test_calls_go_where_and_as_the_agent_would_send_them(tmp_path, providers):
+    async def agent(access):
+        return await handwritten_agent(access, extra_headers={"X-Tenant": "shoes"})
+
+    with FakeProviders() as judges:
+        talk(tmp_path, agent, providers={"openai-compatible": {"base_url": f"{judges.url}/v1"}})
+    assert not judges.seen
+    (seen,) = providers.seen
+    assert seen.headers["x-tenant"] == "shoes"
+    assert "sk-roadtest" not in str(seen.headers)
+
+
+def test_a_sessions_labels_do_not_count_but_a_stored_prompt_does(tmp_path, providers):
+    async def agent(access, session, prompt):
+        labels = {"prompt_cache_key": session, "user": session, "metadata": {"run": session}}
+        async with openai_client(access) as client:
+            await client.responses.create(model="gpt", input="Hi", prompt={"id": prompt}, **labels)
+
+    talk(tmp_path, agent, "monday", "pmpt_1", mode="record")
+    assert not talk(tmp_path, agent, "tuesday", "pmpt_1", mode="replay")[1].faults
+    assert talk(tmp_path, agent, "monday", "pmpt_2", mode="replay")[1].faults

@@ -13,6 +13,8 @@ from roadtest.core.errors import ProviderError
 from roadtest.models import Image, Message, Request, ToolCall, ToolSpec, object_schema
 from tests.support.fake_model import refusal
 from tests.support.fake_providers import ENTRA_TOKEN, KEY, Use
+from tests.support.fake_providers import _message as whole_message
+from tests.support.fake_providers import _message_stream as message_stream
 from tests.support.model_calls import asked, saying
 from tests.support.trials import in_trial
 
@@ -228,3 +230,35 @@ def test_empty_texts_in_both_directions(tmp_path, providers, name):
         Message("tool", "", call_id="call_7"),
     ]
     assert asked(tmp_path, Request(history, [WEATHER]), model=name).texts == [""]
+
+
+def once(name):
+    return {"model": name, "providers": {name.partition(":")[0]: {"retries": 0}}}
+
+
+@every_provider
+def test_a_hollow_reply_is_a_fault_and_a_proxys_page_is_read(tmp_path, providers, name):
+    page = f"<html><style>{'a {b: c} ' * 99}</style><h1>Bad gateway</h1></html>"
+    replies = iter([web.json_response({}), web.Response(status=502, text=page)])
+    providers.reply = lambda seen: next(replies)
+    hollow, proxys = asked(tmp_path, "Hi", "Hi", **once(name)).replies
+    assert hollow.transient
+    assert str(proxys).endswith("answered 502: Bad gateway")
+
+
+def test_a_tool_call_that_gemini_garbled_is_a_fault(tmp_path, providers):
+    garbled = {"candidates": [{"finishReason": "MALFORMED_FUNCTION_CALL"}]}
+    providers.reply = lambda seen: web.json_response(garbled)
+    (error,) = asked(tmp_path, "Hi", **once("google:gemini-3.8-flash")).replies
+    assert error.transient and "MALFORMED_FUNCTION_CALL" in str(error)
+
+
+def test_half_of_a_stream_is_no_reply(tmp_path, providers):
+    def half(seen):
+        events = list(message_stream(seen.body, whole_message(seen.body, "Hello there.")))[:3]
+        text = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
+        return web.Response(text=text, content_type="text/event-stream")
+
+    providers.reply = half
+    (error,) = asked(tmp_path, "Hi", **once("anthropic:claude-sonnet-5-5")).replies
+    assert isinstance(error, ProviderError) and error.transient

@@ -162,7 +162,24 @@ def test_no_file_and_no_model_sees_a_secret(tmp_path, model, record, replay):
     assert len(kept) == 3
     assert not [path for path in kept if "hunter2" in path.read_text()]
     rotated = replay("Type hunter2-new", secrets={"PASSWORD": "hunter2-new"})
-    assert rotated.texts == ["I guess {PASSWORD}."]
+    assert rotated.texts == ["I guess hunter2-new."]
+    assert replay("Type {PASSWORD}").texts == ["I guess {PASSWORD}."]
+
+
+@pytest.mark.parametrize("word", ["fake", "Reply"])
+def test_a_secret_that_is_an_ordinary_word_changes_no_kept_reply(model, record, replay, word):
+    secrets = {"PASSWORD": word}
+    record("a", secrets=secrets)
+    assert replay("a", secrets=secrets).texts == ["Reply 1"]
+    assert record("a", secrets=secrets, resumed=True).texts == ["Reply 1"]
+    assert len(model.requests) == 1
+
+
+def test_a_model_cannot_have_a_key_filled_in(model, record, replay, monkeypatch):
+    monkeypatch.setenv("SHOP_API_KEY", "shop-key-0123456789")
+    model.reply = lambda body: "Type {=SHOP_API_KEY}"
+    record("a")
+    assert replay("a").texts == ["Type {SHOP_API_KEY}"]
 
 
 def test_recording_the_same_again_changes_nothing(model, record, file):

@@ -19,7 +19,7 @@ _FIELDS = {
     "chat": "model messages tools tool_choice response_format temperature max_tokens "
     "max_completion_tokens stream stream_options seed",
     "responses": "model input instructions tools tool_choice text temperature max_output_tokens "
-    "stream include store reasoning previous_response_id prompt_cache_key",
+    "stream include store reasoning previous_response_id prompt_cache_key prompt user metadata",
     "messages": "model messages system tools tool_choice output_config temperature max_tokens "
     "stream top_k cache_control",
     "gemini": "contents systemInstruction tools toolConfig generationConfig",

@@ -24,7 +24,11 @@ _FEATURES = {
     "images": r"image|vision|multi-?modal|content.{0,40}must be a string",
 }
 _WORTH_A_GUESS = ("json_schema", "json_object", "tool_choice", "images")
-_TOO_MUCH = re.compile(r"context.(length|window)|too (long|large|many)|exceed", re.IGNORECASE)
+_ABOUT_THIS_PROMPT = re.compile(
+    r"context.(length|window)|too (long|large|many)|exceed"
+    r"|safety system|content.(management.)?(policy|filter)",
+    re.IGNORECASE,
+)
 _PROMPTS = Path(__file__).with_name("prompts")
 
 
@@ -74,7 +78,7 @@ def _used(request: Request, without: Collection[str]) -> list[str]:
 
 def _refused(error: ProviderError, used: list[str]) -> str | None:
     said = str(error).partition(" answered ")[2]
-    if error.http_status not in (400, 404, 415, 422, 500, 501) or _TOO_MUCH.search(said):
+    if error.http_status not in (400, 404, 415, 422, 500, 501) or _ABOUT_THIS_PROMPT.search(said):
         return None
     named = [name for name in used if re.search(_FEATURES[name], said, re.IGNORECASE)]
     if error.http_status in (404, 500):  # as OpenRouter and llama.cpp say "not supported"

@@ -1,6 +1,7 @@
 """JSON over HTTP, with failures sorted into those that a retry may cure and those it cannot."""
 
 import os
+import re
 import time
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
@@ -16,7 +17,9 @@ if TYPE_CHECKING:
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1", "0.0.0.0")
 
-_TRANSIENT = frozenset({408, 409, 425, 429, 500, 502, 503, 504, 520, 522, 524, 529})
+_TRANSIENT = frozenset({408, 409, 425, 429, 500, 502, 503, 504, *range(520, 525), 529})
+_MARKUP = re.compile(r"<(style|script).*?(</\1>|$)|<[^<>]*>", re.DOTALL | re.IGNORECASE)
+_LOGIN = re.compile(r"(?<=://)[^/\s]+@")
 
 
 class JsonClient:
@@ -45,7 +48,8 @@ class JsonClient:
             return jsonio.loads(content)
         except ValueError:
             raise ProviderError(
-                f"{url} did not answer with JSON: {_excerpt(content)}", transient=True
+                f"{without_login(url)} did not answer with JSON: {_excerpt(content)}",
+                transient=True,
             ) from None
 
     async def fetch(
@@ -78,10 +82,14 @@ class JsonClient:
             ) as response:
                 yield response
         except (aiohttp.InvalidURL, aiohttp.NonHttpUrlClientError) as error:
-            raise ProviderError(f"'{url}' is not an http or https address.") from error
+            raise ProviderError(
+                f"'{without_login(url)}' is not an http or https address."
+            ) from error
         except (aiohttp.ClientError, TimeoutError) as error:
             reason = str(error) or "no answer in time"
-            raise ProviderError(f"Cannot reach {url}: {reason}", transient=True) from error
+            raise ProviderError(
+                without_login(f"Cannot reach {url}: {reason}"), transient=True
+            ) from error
 
 
 async def read_all(response: "aiohttp.ClientResponse") -> bytes:
@@ -100,11 +108,20 @@ def check_size(size: int, response: "aiohttp.ClientResponse") -> None:
 
 def http_error(where: str, status: int, body: bytes, headers: Mapping[str, str]) -> ProviderError:
     return ProviderError(
-        f"{where} answered {status}: {_excerpt(body)}",
+        f"{without_login(where)} answered {status}: {_excerpt(body)}",
         http_status=status,
         transient=status in _TRANSIENT and b"insufficient_quota" not in body,
         retry_after=retry_after(headers),
     )
+
+
+def has_login(url: str) -> bool:
+    """A name and password in an address take the place of a key, as in the providers' SDKs."""
+    return bool(_LOGIN.search(url))
+
+
+def without_login(text: str) -> str:
+    return _LOGIN.sub("", text)
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -128,7 +145,9 @@ def _excerpt(body: bytes) -> str:
         error = jsonio.loads(body)["error"]
         text = str(error["message"] if isinstance(error, dict) else error)
     except (ValueError, KeyError, TypeError):
-        text = body.decode(errors="replace")
+        text = body[:100_000].decode(errors="replace")
+    if text.lstrip().startswith("<"):  # a proxy's page
+        text = _MARKUP.sub(" ", text)
     return " ".join(text.split())[:500] or "(empty)"
 
 

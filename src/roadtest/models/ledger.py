@@ -15,7 +15,7 @@ from roadtest.models.recording import journal
 from roadtest.models.recording.cast import interchangeable, note_defaults
 from roadtest.models.recording.exchange import Answer, Call
 from roadtest.models.recording.keys import Keys
-from roadtest.models.recording.tape import Player, Recorder, Tape
+from roadtest.models.recording.tape import Player, Recorder, Tape, unsealed
 from roadtest.models.registry import default_judge, default_model
 from roadtest.models.throttle import throttle_for
 
@@ -44,7 +44,7 @@ async def obtain(
     source: Literal["live", "replayed", "resumed"]
     if run.settings.mode == "replay":
         played = _player(trial, keys).play(call)
-        answer, model, source = played.answer, played.call.model, "replayed"
+        answer, model, source = unsealed(run, call, played.answer), played.call.model, "replayed"
     else:
         recorder = _recorder(trial, keys, purpose) if run.settings.mode == "record" else None
         place = recorder.reserve() if recorder else 0
@@ -147,7 +147,8 @@ async def _paid_before(trial: TrialContext, keys: Keys, call: Call) -> Answer | 
         return Tape(keys, await journal.read(trial))
 
     tape = await asyncio.shield(trial.scope.value(Tape, lambda: asyncio.ensure_future(load())))
-    return tape.answer(found, call) if (found := tape.take(call)) else None
+    found = tape.take(call)
+    return unsealed(trial.run, call, tape.answer(found, call)) if found else None
 
 
 def _keys(run: RunContext) -> Keys:

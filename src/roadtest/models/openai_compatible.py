@@ -12,7 +12,7 @@ from roadtest.models import openai_wire
 from roadtest.models.base import Reply, Request
 from roadtest.models.connection import Connection
 from roadtest.models.fallbacks import Fallbacks
-from roadtest.models.http import JsonClient
+from roadtest.models.http import JsonClient, has_login, without_login
 
 PROVIDER = "openai-compatible"
 USUAL_MODEL = "gpt-5.5"
@@ -42,7 +42,7 @@ class OpenAICompatible:
         self._base_url = base_url.rstrip("/")
         self._url = f"{self._base_url}/chat/completions"
         self._headers = {
-            **({"Authorization": f"Bearer {key}"} if key else {}),
+            **({"Authorization": f"Bearer {key}"} if key and not has_login(base_url) else {}),
             **connection.headers,
         }
         self._options = connection.options
@@ -73,7 +73,7 @@ class OpenAICompatible:
         chosen = names[0] if names and USUAL_MODEL not in names else USUAL_MODEL
         if trial := trial_or_none():
             trial.run.notice(
-                f"No model is named, so {chosen} at {self._base_url} answers. "
+                f"No model is named, so {chosen} at {without_login(self._base_url)} answers. "
                 f"Choose one with --model {self.name}NAME."
             )
         return chosen
@@ -86,7 +86,8 @@ class OpenAICompatible:
         except ValueError as error:
             said = data.get("error") if isinstance(data, dict) else None
             raise ProviderError(
-                f"{self._url} did not answer with a chat completion: {str(said or error)[:500]}.",
+                f"{without_login(self._url)} did not answer with a chat completion: "
+                f"{str(said or error)[:500]}.",
                 transient=True,
             ) from error
 

@@ -7,6 +7,8 @@ from typing import Any
 from roadtest.core import jsonio
 from roadtest.models.base import Image, Message, Reply, ToolCall, ToolSpec, Usage
 
+_MOST_TOKENS = 2**40
+
 
 def encode_messages(messages: Iterable[Message]) -> list[dict[str, Any]]:
     encoded: list[dict[str, Any]] = []
@@ -43,10 +45,11 @@ def decode_message(data: Any) -> Message:
     role: Any = "system" if data.get("role") == "developer" else data.get("role")
     if role not in ("system", "user", "assistant", "tool"):
         raise ValueError(f"a message's role must be system, user, assistant or tool, not {role!r}")
-    calls = data.get("tool_calls") or ()
+    calls, content = data.get("tool_calls") or (), data.get("content")
     if not isinstance(calls, list | tuple):
         raise ValueError("tool_calls must be a list")
-    content = data.get("content")
+    if not calls and (type(content) is list or "function_call" in data) and role != "tool":
+        calls = _other_calls(data)
     if role == "tool" and not isinstance(content, str) and not _is_parts(content):
         content = jsonio.dumps(content).decode()
     return Message(
@@ -57,16 +60,42 @@ def decode_message(data: Any) -> Message:
     )
 
 
+def decode_messages(data: Any) -> list[Message]:
+    """Like `decode_message`, for one that may be in an older or in Anthropic's shape.
+
+    There, the results of tools are parts of a user's message. Each becomes a message of its own.
+    """
+    if not isinstance(data, dict):
+        return [decode_message(data)]
+    if data.get("role") == "function":
+        return [decode_message({**data, "role": "tool", "tool_call_id": data.get("name")})]
+    parts = data["content"] if data.get("role") == "user" and _is_parts(data.get("content")) else ()
+    results = [
+        {
+            "role": "tool",
+            "tool_call_id": part.get("tool_use_id"),
+            "content": part.get("content", ""),
+        }
+        for part in parts
+        if part["type"] == "tool_result"
+    ]
+    rest = [part for part in parts if part["type"] != "tool_result"]
+    own = [data] if not results else [{**data, "content": rest}] if rest else []
+    return [decode_message(message) for message in (*results, *own)]
+
+
 def decode_reply(data: Any) -> Reply:
     """Raises ValueError on anything that is not a chat completion."""
     try:
         choice = data["choices"][0]
+        if (ending := choice.get("finish_reason")) == "error":
+            raise ValueError(choice.get("error") or "it ended in an error")
         message = decode_message({**choice["message"], "role": "assistant"})
         return Reply(
             message.text or str(choice["message"].get("refusal") or ""),
             message.tool_calls,
             decode_usage(data.get("usage")),
-            truncated=choice.get("finish_reason") == "length",
+            truncated=ending == "length",
             cost=stated_cost(data.get("usage")),
         )
     except (KeyError, IndexError, TypeError, AttributeError) as error:
@@ -81,7 +110,9 @@ def decode_usage(usage: Any) -> Usage:
     details = usage.get(f"{sent}_tokens_details")
     cached = details.get("cached_tokens") if isinstance(details, dict) else None
     counts = usage.get(f"{sent}_tokens"), usage.get(f"{got}_tokens"), cached
-    return Usage(*(count if type(count) is int and count >= 0 else None for count in counts))
+    return Usage(
+        *(count if type(count) is int and 0 <= count < _MOST_TOKENS else None for count in counts)
+    )
 
 
 def stated_cost(usage: Any) -> float | None:
@@ -110,13 +141,28 @@ def _text(content: Any) -> str:
     if content is None or isinstance(content, str):
         return content or ""
     if content == [] or _is_parts(content):
-        return "".join(str(part.get("text", "")) for part in content)
+        return "".join(str(part.get("text") or part.get("refusal") or "") for part in content)
     raise ValueError(f"a message's content must be text, not {type(content).__name__}")
 
 
 def _encode_call(call: ToolCall) -> dict[str, Any]:
     function = {"name": call.name, "arguments": jsonio.dumps(call.arguments).decode()}
     return {"id": call.id, "type": "function", "function": function}
+
+
+def _other_calls(data: dict[str, Any]) -> list[dict[str, Any]]:
+    """Those outside `tool_calls`. One that went unseen would pass `assert_not_called_tool`."""
+    if function := data.get("function_call"):
+        name = function.get("name") if isinstance(function, dict) else None
+        return [{"id": name, "function": function}]
+    calls = []
+    for part in data["content"] if _is_parts(data.get("content")) else ():
+        if (kind := str(part["type"])).endswith("tool_use"):
+            function = {"name": part.get("name"), "arguments": part.get("input")}
+            calls.append({"id": part.get("id"), "function": function})
+        elif "call" in kind.lower():
+            raise ValueError(f'a part of the type {kind!r:.40} must be given in "tool_calls"')
+    return calls
 
 
 def _decode_call(data: Any, number: int) -> ToolCall:

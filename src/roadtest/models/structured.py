@@ -40,8 +40,9 @@ async def ask_json(
     try:
         return parse(unwrap_json(reply.text))
     except ValueError as error:
+        why = "it was cut off at the limit on output" if reply.truncated else error
         raise MalformedReply(
-            f"The model twice gave a reply that cannot be used ({error}): {reply.text[:200]!r}"
+            f"The model twice gave a reply that cannot be used ({why}): {reply.text[:200]!r}"
         ) from None
 
 

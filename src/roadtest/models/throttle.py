@@ -13,6 +13,7 @@ from roadtest.models.connection import connection_for
 
 T = TypeVar("T")
 
+_BUSY = (429, 529)
 _FIRST_PAUSE = 0.25
 _LONGEST_PAUSE = 60.0
 
@@ -35,7 +36,7 @@ class Throttle:
                     return await attempt()
             except ProviderError as error:
                 # A server that is down rarely comes back within a test; a rate limit always does.
-                allowed = self._retries if error.http_status == 429 else min(self._retries, 3)
+                allowed = self._retries if error.http_status in _BUSY else min(self._retries, 3)
                 if not error.transient or failures >= allowed:
                     raise
                 if error.retry_after is not None:

@@ -60,6 +60,35 @@ def test_lines_as_people_save_them(project, name, content):
     assert trials[1][0].seconds is None
 
 
+@pytest.mark.parametrize(
+    ("call", "result"),
+    [
+        (
+            {
+                "content": [
+                    {"type": "tool_use", "id": "refund", "name": "refund", "input": {"n": 7}}
+                ]
+            },
+            {
+                "role": "user",
+                "content": [{"type": "tool_result", "tool_use_id": "refund", "content": "done"}],
+            },
+        ),
+        (
+            {"content": None, "function_call": {"name": "refund", "arguments": '{"n": 7}'}},
+            {"role": "function", "name": "refund", "content": "done"},
+        ),
+    ],
+    ids=["anthropic", "functions"],
+)
+def test_tool_calls_in_other_shapes_are_not_lost(project, call, result):
+    trial = {"case": "a", "messages": [{"role": "assistant", **call}, result]}
+    assert imported(project, json.dumps(trial))[0][1] == [
+        ToolCallEvent("refund", "refund", {"n": 7}),
+        ToolResultEvent("refund", "done"),
+    ]
+
+
 def test_repeats_that_count_from_zero_move_up(project):
     lines = '{"case": "a", "repeat": 0}\n{"case": "a"}\n{"case": "a", "repeat": 1}'
     assert [trial.repeat for trial, _ in imported(project, lines)] == [1, 2, 3]
@@ -80,7 +109,11 @@ def test_repeats_that_count_from_zero_move_up(project):
         ('{"case": "b", "messages": [{"role": "robot"}]}', ": message 1: a message's role"),
         (
             '{"case": "b", "messages": [{"role": "assistant", "content": [{"type": "tool_use"}]}]}',
-            ": message 1: tool calls must be given as",
+            ": message 1: a tool call needs function.name",
+        ),
+        (
+            '{"case": "b", "messages": [{"role": "assistant", "content": [{"type": "toolCall"}]}]}',
+            ": message 1: a part of the type 'toolCall' must be given in",
         ),
         ('{"agent": {"name": "x"}, "steps": [{"source": "user"}]}', ": steps[0].message: Field"),
         ('{"schema_version": "ATIF-v2.0"}', ": ATIF-v2.0 cannot be read"),

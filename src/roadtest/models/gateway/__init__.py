@@ -32,6 +32,7 @@ class Gateway:
             "OPENAI_API_BASE": self.openai_base_url,
             "OPENAI_API_KEY": self.token,
             "ANTHROPIC_BASE_URL": self.anthropic_base_url,
+            "ANTHROPIC_API_BASE": self.anthropic_base_url,
             "ANTHROPIC_API_KEY": self.token,
             **({"ANTHROPIC_AUTH_TOKEN": self.token} if os.getenv("ANTHROPIC_AUTH_TOKEN") else {}),
             "NO_PROXY": direct,

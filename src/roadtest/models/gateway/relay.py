@@ -1,5 +1,6 @@
 """One call of an agent, passed on to its provider or answered from what was kept."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,16 +10,27 @@ from aiohttp import ClientResponse, web
 
 from roadtest.core import jsonio
 from roadtest.core.errors import ProviderError
+from roadtest.core.redaction import Redactor
 from roadtest.models import openai_wire
 from roadtest.models.base import Usage
 from roadtest.models.gateway import streams
 from roadtest.models.gateway.upstream import Upstream
-from roadtest.models.http import JsonClient, http_error, read_all
+from roadtest.models.http import JsonClient, http_error, read_all, without_login
 from roadtest.models.recording.exchange import Answer
 
 # These say that the request is wrong, which is the agent's doing and is recorded like a reply.
 _AGENTS_FAULT = (400, 413, 422)
-_UNPAID = b"credit balance"
+_ABOUT_THE_ACCOUNT = re.compile(
+    rb"credit balance|usage limits|billing.hard.limit|(incorrect|valid) api key|api key expired",
+    re.IGNORECASE,
+)
+_FREE = ("/models", "/count_tokens", "/moderations")
+_SUBSTANCE = {
+    "/chat/completions": "choices",
+    "/responses": "output",
+    "/embeddings": "data",
+    "/v1/messages": "content",
+}
 
 
 @dataclass
@@ -27,6 +39,7 @@ class Relay:
     provider: str
     path: str
     body: dict[str, Any]
+    redactor: Redactor
     refusal: tuple[int, bytes, Mapping[str, str]] | None = None
     """The provider's latest error, to be passed on as it is."""
     _stream: web.StreamResponse | None = None
@@ -38,6 +51,10 @@ class Relay:
         streamed = self.path == "/chat/completions" and bool(self.body.get("stream"))
         self._adds_usage = streamed and "stream_options" not in self.body
 
+    @property
+    def is_free(self) -> bool:
+        return self.path.endswith(_FREE)
+
     async def forward(self, client: JsonClient, upstream: Upstream) -> Answer:
         """One attempt. A stream reaches the agent as it comes, but for its end."""
         url = upstream.base_url + self.path
@@ -45,16 +62,16 @@ class Relay:
         extra = {"stream_options": {"include_usage": True}} if self._adds_usage else {}
         body = {**self.body, **extra} if self.incoming.method == "POST" else None
         headers = upstream.headers(self.incoming.headers)
-        self.refusal = None
+        self.refusal, self._held, where = None, [], without_login(url)
         try:
             async with client.open(self.incoming.method, url + query, body, headers) as response:
                 if response.ok and response.content_type == "text/event-stream":
-                    return await self._pass_stream(response, url)
+                    return await self._pass_stream(response, where)
                 content = await read_all(response)
         except ProviderError as error:
             error.transient &= self._stream is None  # what the agent has seen cannot be unsaid
             raise
-        if response.status in _AGENTS_FAULT and _UNPAID not in content:
+        if response.status in _AGENTS_FAULT and not _ABOUT_THE_ACCOUNT.search(content):
             if self._adds_usage and b"stream_options" in content:
                 self._adds_usage = False
                 return await self.forward(client, upstream)
@@ -62,8 +79,8 @@ class Relay:
         if not response.ok:
             self.refusal = response.status, content, response.headers
             raise http_error(url, response.status, content, response.headers)
-        if not isinstance(data := _decoded(content), dict) or data.get("error"):
-            raise ProviderError(f"{url} gave no usable reply: {str(data)[:500]}", transient=True)
+        if not _is_usable(data := _decoded(content), self.path):
+            raise ProviderError(f"{where} gave no usable reply: {str(data)[:500]}", transient=True)
         return self._answer({"status": response.status, "body": data}, [data])
 
     async def respond(self, answer: Answer) -> web.StreamResponse:
@@ -103,7 +120,8 @@ class Relay:
             raise ProviderError(f"{url} broke off its reply.", transient=True)
         # The end waits until the call is in the transcript, for the trial may end right after.
         self._held = [event for event in events[-1:] if streams.is_last(event)]
-        return self._answer({"status": response.status, "events": streams.joined(events)}, seen)
+        kept = streams.with_secrets_whole(streams.joined(events), self.redactor)
+        return self._answer({"status": response.status, "events": kept}, seen)
 
     async def _send(self, event: streams.Event) -> None:
         # An agent that hangs up has still paid, so the reply is read to its end.
@@ -120,7 +138,7 @@ class Relay:
             for holder in (part, part.get("message"), part.get("response")):
                 if isinstance(holder, dict) and isinstance(holder.get("usage"), dict):
                     usage |= {name: n for name, n in holder["usage"].items() if n is not None}
-        if self.path.endswith(("/models", "/count_tokens")):
+        if self.is_free:
             return Answer(reply, cost=0.0)
         if self.path == "/embeddings":
             usage.setdefault("completion_tokens", 0)
@@ -145,6 +163,17 @@ def error_body(message: str) -> dict[str, Any]:
 
 def error_response(status: int, message: str) -> web.Response:
     return web.json_response(error_body(message), status=status, headers=_NO_RETRY)
+
+
+def _is_usable(data: Any, path: str) -> bool:
+    """Servers and proxies also answer 200 with an error, or with nothing in it."""
+    if not isinstance(data, dict) or data.get("error"):
+        return False
+    if path not in _SUBSTANCE:
+        return True
+    if not isinstance(items := data.get(_SUBSTANCE[path]), list):
+        return False
+    return path != "/chat/completions" or (bool(items) and not streams.failed_choice(data))
 
 
 def _decoded(content: bytes) -> Any:

@@ -24,10 +24,12 @@ from roadtest.models.recording.keys import without_ids
 
 _PREFIXES = {"openai": "/v1", "anthropic": "/anthropic"}
 _PATHS = {
-    "openai": ("/chat/completions", "/responses", "/embeddings", "/models"),
+    "openai": ("/chat/completions", "/responses", "/embeddings", "/moderations", "/models"),
     "anthropic": ("/v1/messages", "/v1/messages/count_tokens", "/v1/models"),
 }
 _ROUTES = {_PREFIXES[p] + path: (p, path) for p, paths in _PATHS.items() for path in paths}
+# These name the model, or who is calling. Frameworks fill the latter anew in every session.
+_LABELS = ("model", "metadata", "user", "prompt_cache_key", "safety_identifier")
 _LARGEST_REQUEST = 64 * limits.MB
 _STRAGGLER_SECONDS = 1.0
 
@@ -102,7 +104,7 @@ class Server:
             body = None
         if not isinstance(body, dict):
             return error_response(400, "The request's body must be a JSON object.")
-        relay = Relay(request, provider, path, body)
+        relay = Relay(request, provider, path, body, trial.run.redactor)
         try:
             answer = await self._obtain(guest, relay)
         except TrialSealed:
@@ -116,7 +118,7 @@ class Server:
     async def _obtain(self, guest: _Guest, relay: Relay) -> Answer:
         trial, run = guest.trial, guest.trial.run
         name = f"{relay.provider}:{relay.body.get('model', '')}"
-        asked = {key: value for key, value in relay.body.items() if key != "model"}
+        asked = {key: value for key, value in relay.body.items() if key not in _LABELS}
         plain = {**without_ids(asked), "path": relay.path}
         send, base_url = _never, None
         if run.settings.mode != "replay":
@@ -126,7 +128,7 @@ class Server:
             timeout = upstream.connection.timeout
             client = self._clients.setdefault(timeout, JsonClient(timeout))
             send, base_url = partial(relay.forward, client, upstream), upstream.base_url
-            limited = run.budget.limit is not None and "model" in relay.body
+            limited = run.budget.limit is not None and not relay.is_free
             if limited and await price_in(run, name, base_url) is None:
                 raise unpriced(name)
         answer = await obtain(trial, call_of(run, name, "target", plain), send, base_url)

@@ -1,9 +1,12 @@
 """Server-sent events, as the three APIs stream them."""
 
-from collections.abc import AsyncIterator, Iterable
+from collections import defaultdict
+from collections.abc import AsyncIterator, Iterable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from roadtest.core import jsonio
+from roadtest.core.redaction import Redactor
 from roadtest.models.http import check_size
 
 if TYPE_CHECKING:
@@ -17,8 +20,7 @@ _FAILURES = {"error", "response.failed"}
 _PIECES = {"content", "refusal", "reasoning", "reasoning_content", "arguments"}
 _PIECES |= {"text", "partial_json", "thinking", "delta"}
 _PER_EVENT = {"sequence_number", "obfuscation", "created"}
-_OPEN = {"content", "arguments", "finish_reason"}
-"""What the last piece of a text, or the first after the role, may add."""
+_POSITIONS = ("index", "output_index", "content_index", "summary_index")
 
 
 async def read_events(response: "aiohttp.ClientResponse") -> AsyncIterator[Event]:
@@ -52,51 +54,84 @@ def is_last(event: Event) -> bool:
 
 def is_whole(events: list[Event]) -> bool:
     """Some servers leave out `[DONE]`, but each says why the reply ended."""
-    return any(
-        is_last(event)
-        or any(choice.get("finish_reason") for choice in fields(event).get("choices") or ())
-        for event in reversed(events)
-    )
+    if events and fields(events[-1]).get("type") in _LAST:
+        return True
+    choices = [choice for event in events for choice in _choices(fields(event))]
+    return bool(choices) and (is_last(events[-1]) or any(c.get("finish_reason") for c in choices))
 
 
 def failure_in(event: Event) -> str | None:
     data = fields(event)
     if data.get("type") in _FAILURES or data.get("error"):
-        return str(data.get("error") or data.get("response", {}).get("error") or data)[:500]
-    return None
+        return str(data.get("error") or (data.get("response") or {}).get("error") or data)[:500]
+    return str(choice)[:500] if (choice := failed_choice(data)) else None
+
+
+def failed_choice(data: dict[str, Any]) -> dict[str, Any] | None:
+    return next((c for c in _choices(data) if c.get("finish_reason") == "error"), None)
 
 
 def joined(events: Iterable[Event]) -> list[Event]:
-    """The same stream with each run of text pieces as one event.
+    """The same stream with each run of like text pieces as one event, which is readable.
 
-    That makes a recording readable, and lets redaction find a secret that came in pieces.
+    Events that open or end something stay apart, since agents look for no text in those.
     """
     whole: list[Event] = []
     for event in events:
-        data = fields(event)
-        if data.get("type") == "ping":
+        if fields(event).get("type") == "ping":
             continue
-        piece = "choices" in data or str(data.get("type")).endswith("delta")
-        try:
-            if piece and whole:
+        if whole and _is_piece(event):
+            with suppress(ValueError):
                 whole[-1] = _join(whole[-1], event, "")
                 continue
-        except ValueError:
-            pass
         whole.append(event)
     return whole
+
+
+def with_secrets_whole(events: list[Event], redactor: Redactor) -> list[Event]:
+    """Redaction cannot find a secret in pieces, so a text that holds one moves to its first."""
+    texts: dict[tuple[Any, ...], list[dict[str, Any]]] = defaultdict(list)
+    for event in filter(_is_piece, events):
+        for place, holder in _pieces(fields(event), ()):
+            texts[place].append(holder)
+    for (*_, key), holders in texts.items():
+        text = "".join(holder[key] for holder in holders)
+        if redactor.text(text) != text:
+            for holder in holders:
+                holder[key], text = text, ""
+    return events
+
+
+def _choices(data: dict[str, Any]) -> list[dict[str, Any]]:
+    choices = data.get("choices")
+    return [c for c in choices if isinstance(c, dict)] if isinstance(choices, list) else []
+
+
+def _is_piece(event: Event) -> bool:
+    data = fields(event)
+    return "choices" in data or str(data.get("type")).endswith("delta")
+
+
+def _pieces(value: Any, place: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], dict[str, Any]]]:
+    """Each object that holds a piece of text, under a place that all pieces of that text share."""
+    if isinstance(value, list):
+        for item in value:
+            yield from _pieces(item, place)
+    elif isinstance(value, dict):
+        place += tuple(str(value[name]) for name in _POSITIONS if name in value)
+        for key, item in value.items():
+            if key in _PIECES and item and isinstance(item, str):
+                yield (*place, key), value
+            else:
+                yield from _pieces(item, (*place, key))
 
 
 def _join(first: Any, second: Any, key: str) -> Any:
     """Raises ValueError unless `second` only goes on with the text of `first`."""
     if isinstance(first, dict) and isinstance(second, dict):
-        both = dict(first)
-        for name, value in second.items():
-            if value is not None and name not in _PER_EVENT:
-                known = first.get(name)
-                both[name] = value if known is None and name in _OPEN else _join(known, value, name)
-        return both
-    if isinstance(first, list) and isinstance(second, list) and len(first) == len(second) == 1:
+        if (names := _filled(first)) == _filled(second) and not first.get("name"):
+            return first | {name: _join(first[name], second[name], name) for name in names}
+    elif isinstance(first, list) and isinstance(second, list) and len(first) == len(second) == 1:
         if key in ("choices", "tool_calls"):
             return [_join(first[0], second[0], key)]
     elif key in _PIECES and isinstance(first, str) and isinstance(second, str):
@@ -104,6 +139,10 @@ def _join(first: Any, second: Any, key: str) -> Any:
     elif first == second and not (isinstance(first, list) and first):
         return first
     raise ValueError
+
+
+def _filled(data: dict[str, Any]) -> set[str]:
+    return {name for name, value in data.items() if value is not None} - _PER_EVENT
 
 
 def _parsed(block: str) -> Event | None:

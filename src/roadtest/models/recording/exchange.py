@@ -15,6 +15,11 @@ class Call:
     """JSON values, free of secrets and call ids."""
     key: Key
 
+    @property
+    def is_relayed(self) -> bool:
+        """Made by an agent through the gateway, so it is in its provider's own format."""
+        return "path" in self.request
+
 
 @dataclass(frozen=True, slots=True)
 class Answer:

@@ -5,6 +5,7 @@ import os
 from array import array
 from collections import defaultdict
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from roadtest.core import jsonio
@@ -65,18 +66,17 @@ def journal_for(run: RunContext) -> Journal:
 
 def write(trial: TrialContext, call: Call, answer: Answer) -> None:
     run = trial.run
-    line = jsonio.dumps(
-        {
-            "format": FORMAT,
-            "case": trial.case.id,
-            "repeat": trial.repeat,
-            "model": call.model,
-            "key": call.key,
-            "answer": answer,
-        }
-    )
-    if run.redactor.found_in(line):
-        line = jsonio.dumps(run.redactor.data(jsonio.loads(line)))
+    entry = {
+        "format": FORMAT,
+        "case": trial.case.id,
+        "repeat": trial.repeat,
+        "model": call.model,
+        "key": call.key,
+        "answer": answer,
+    }
+    if run.redactor.found_in(line := jsonio.dumps(entry)):
+        sealed = replace(answer, reply=run.redactor.sealed(answer.reply))
+        line = jsonio.dumps({**entry, "case": run.redactor.text(trial.case.id), "answer": sealed})
     journal_for(run).append(line)
 
 

@@ -17,6 +17,7 @@ _IDS = {"id", "call_id", "tool_call_id", "tool_use_id", "item_id", "previous_res
 _NOISE = {"created", "created_at", "completed_at", "system_fingerprint", "obfuscation"}
 # Below these keys everything is the user's data, where an `id` means something.
 _DATA = {"arguments", "tools", "schema", "response_format", "options", "metadata"}
+_DATA |= {"functions", "prompt"}
 _INLINE_FILE = re.compile(r"data:[\w/+.\-]+;base64,")
 
 

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from roadtest.core import jsonio
-from roadtest.core.context import TrialContext
+from roadtest.core.context import RunContext, TrialContext
 from roadtest.core.errors import Broken, ConfigError
+from roadtest.core.redaction import Redactor
 from roadtest.models.recording import files
 from roadtest.models.recording.exchange import Answer, Call, Exchange
 from roadtest.models.recording.keys import Keys, without_ids
@@ -108,8 +109,9 @@ class Recorder:
 
     def keep(self, place: int, call: Call, answer: Answer) -> None:
         # Through JSON, since the caller goes on to change what these refer to.
-        pair = jsonio.loads(jsonio.dumps([call.request, answer.reply]))
-        request, reply = self._trial.run.redactor.data(pair)
+        request, reply = jsonio.loads(jsonio.dumps([call.request, answer.reply]))
+        redactor = self._trial.run.redactor
+        request, reply = redactor.data(request), redactor.sealed(reply)
         self._places[place] = Exchange(replace(call, request=request), replace(answer, reply=reply))
         if not self._due:
             self._due = True
@@ -141,6 +143,15 @@ class Recorder:
             return made
         then = self._keys.carried_over(old.answer.reply, old.call.key, made.call.key)
         return old if without_ids(then) == without_ids(made.answer.reply) else made
+
+
+def unsealed(run: RunContext, call: Call, kept: Answer) -> Answer:
+    """A kept reply as it first came, with today's value of each secret that was in it."""
+    if b"{=" not in jsonio.dumps(kept.reply):
+        return kept
+    # Only an agent's own requests can hold keys, so no other model gets one by writing its name.
+    known = run.redactor if call.is_relayed else Redactor(run.secrets)
+    return replace(kept, reply=known.unsealed(kept.reply))
 
 
 def _path(trial: TrialContext, keys: Keys) -> Path:

@@ -12,4 +12,6 @@ def connect(model: str, connection: Connection) -> Session:
     client = AsyncAnthropic(api_key=connection.api_key, base_url=connection.base_url, max_retries=0)
     _ = client.beta.messages  # imported on first use, which must not happen on the engine's loop
     chat = AnthropicModel(model, provider=AnthropicProvider(anthropic_client=client))
-    return Session(f"anthropic:{model}", connection, {"chat": chat}, [client.close])
+    return Session(
+        f"anthropic:{model}", connection, {"chat": chat}, [client.close], may_stream=True
+    )

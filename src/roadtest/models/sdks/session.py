@@ -26,6 +26,8 @@ class Session:
     closers: Sequence[Callable[[], Awaitable[None]]]
     open_body: bool = True
     """Options go into the request's body; otherwise they are pydantic-ai's settings."""
+    may_stream: bool = False
+    """Then a reply that does not say why it ended is only the start of one."""
 
     async def complete(self, request: Request, native_schema: bool, api: str) -> Reply:
         try:
@@ -38,6 +40,12 @@ class Session:
             )
         except Exception as error:  # four SDKs, each with errors of its own
             raise self._fault(error) from error
+        ending = response.finish_reason or (response.provider_details or {}).get("finish_reason")
+        if ending == "error":
+            why = (response.provider_details or {}).get("finish_reason", ending)
+            raise ProviderError(f"{self.name} gave no usable reply: {why}", transient=True)
+        if not ending and (self.may_stream or not response.parts):
+            raise ProviderError(f"{self.name} gave no reply, or broke it off.", transient=True)
         return _reply(response)
 
     async def aclose(self) -> None:
@@ -125,6 +133,7 @@ def _request_part(message: Message, tool_names: Mapping[str, str]) -> messages.M
 
 def _reply(response: messages.ModelResponse) -> Reply:
     text = "".join(p.content for p in response.parts if isinstance(p, messages.TextPart))
+    text = text or str((response.provider_details or {}).get("refusal") or "")
     calls = [_call(part) for part in response.parts if isinstance(part, messages.ToolCallPart)]
     used = response.usage
     counts = used.input_tokens, used.output_tokens, used.cache_read_tokens

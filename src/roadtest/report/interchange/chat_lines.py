@@ -6,10 +6,8 @@ from typing import Any
 
 from roadtest.core.config import did_you_mean
 from roadtest.core.transcript import Event, MessageEvent, ToolCallEvent, ToolResultEvent
-from roadtest.models import openai_wire
+from roadtest.models import Message, openai_wire
 from roadtest.report.interchange.entry import Entry
-
-_OTHER_TOOL_PARTS = ("tool_use", "tool_result")
 
 
 def read_line(data: dict[str, Any]) -> Entry:
@@ -25,7 +23,8 @@ def read_line(data: dict[str, Any]) -> Entry:
     events: list[Event] = []
     for number, message in enumerate(messages or (), 1):
         try:
-            events += _events(message)
+            for decoded in openai_wire.decode_messages(message):
+                events += _events(decoded)
         except ValueError as error:
             raise ValueError(f"message {number}: {error}") from None
     return Entry.of(fields, events)
@@ -44,15 +43,7 @@ def _from_tau_bench(fields: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _events(data: Any) -> Iterator[Event]:
-    message = openai_wire.decode_message(data)
-    parts = data["content"] if isinstance(data.get("content"), list) else ()
-    if data.get("function_call") or (
-        message.role != "tool" and any(part["type"] in _OTHER_TOOL_PARTS for part in parts)
-    ):
-        raise ValueError(
-            'tool calls must be given as OpenAI\'s "tool_calls", or they would be lost'
-        )
+def _events(message: Message) -> Iterator[Event]:
     if message.role == "tool":
         yield ToolResultEvent(message.call_id, message.text)
     elif message.role != "assistant":
