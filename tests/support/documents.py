@@ -24,7 +24,7 @@ def as_xlsx(**sheets):
 
 
 def as_pdf(*pages):
-    """Each page is a list of lines."""
+    """Each page is a list of lines. A line is its text, or pairs of a position and a text."""
     from pypdf import PdfWriter
     from pypdf.generic import DictionaryObject, NameObject, StreamObject
 
@@ -39,8 +39,9 @@ def as_pdf(*pages):
     for lines in pages:
         page, stream = writer.add_blank_page(595, 842), StreamObject()
         drawn = (
-            f"BT /F1 11 Tf 60 {780 - 16 * n} Td <{line.encode('cp1252').hex()}> Tj ET"
+            f"BT /F1 11 Tf {x} {780 - 16 * n} Td <{text.encode('cp1252').hex()}> Tj ET"
             for n, line in enumerate(lines)
+            for x, text in ([(60, line)] if isinstance(line, str) else line)
         )
         stream.set_data("\n".join(drawn).encode())
         page[NameObject("/Resources")] = dictionary(Font=dictionary(F1=font))

@@ -99,3 +99,28 @@ def test_gherkin_that_would_lose_a_step_says_why(read):
         read("a.feature", 'Feature: A\nScenario: B\nGivn I open "/"\nThen I see "X"')
     (script,) = read("a.feature", "Feature: A\nScenario Outline: B\nGiven <a>\nExamples:\n| a |")
     assert "no rows" in script.problem
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"A": {"steps": [STEP]}, "B": {"steps": [STEP]}}',
+        '{"tests": [{"name": "A", "steps": [STEP]}], "cases": [{"name": "B", "steps": [STEP]}]}',
+        '{"suites": [{"cases": [{"name": "A", "steps": [STEP]}, {"name": "B", "steps": [STEP]}]}]}',
+    ],
+)
+def test_every_case_and_expectation_of_a_json_file(read, text):
+    step = '{"action": "Open /", "expected": "Up", "verify": "On", "then": "Fine"}'
+    scripts = read("a.json", text.replace("STEP", step))
+    assert [(s.name, s.steps[0].expected) for s in scripts] == [(n, "Up\nOn\nFine") for n in "AB"]
+
+
+def test_a_then_that_only_begins_like_an_action_is_a_check(read):
+    text = "Feature: F\nScenario: A\nThen search results are shown\nAnd I search for tea"
+    found = [(step.action, step.expected) for step in read("a.feature", text)[0].steps]
+    assert found == [("", "search results are shown"), ("I search for tea", "")]
+
+
+def test_a_misspelt_first_scenario_is_not_taken_for_a_description(read):
+    with pytest.raises(ConfigError, match="write 'Scenario:' for 'Senario:'"):
+        read("a.feature", "Feature: F\nSenario: A\nWhen I open /\nScenario: B\nWhen I open /b")

@@ -210,3 +210,64 @@ def test_a_scan_is_left_to_a_model(read):
 def test_a_file_that_cannot_be_used_says_why(read, name, content, cause):
     with pytest.raises(ConfigError, match=cause):
         read(name, content)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '1. Open /login\n2. Click "Save"\n   "Saved" is shown',
+        '1. Open /login\n2. Click "Save"\n> "Saved" is shown',
+        '1. Open /login\n2. Click "Save"\n   > "Saved" is shown',
+        '1 Open /login\n2: Click "Save"\n   - "Saved" is shown',
+        '## Steps\n1. Open /login\n2. Click "Save"\n## Outcome\n"Saved" is shown',
+        '## Background\n- Open /login\n## Steps\n1. Click "Save"\nPass if: "Saved" is shown',
+        'Login test\nOpen /login\nClick "Save" - "Saved" is shown',
+        "| Step | What should happen |\n|---|---|\n| Open /login | |\n"
+        '| Click "Save" | "Saved" is shown |',
+    ],
+)
+def test_an_expectation_is_found_wherever_people_put_it(read, text):
+    assert [steps(script) for script in read("a.md", text)] == [LOGIN]
+
+
+@pytest.mark.parametrize("above", ["Log in as Ada", "# T\n\nLog in as Ada"])
+def test_the_instruction_above_a_list_of_checks_is_a_step(read, above):
+    (script,) = read("a.md", f'{above}\n- "Hi" is shown')
+    assert steps(script) == [("Log in as Ada", ""), ('"Hi" is shown', "")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Expected result: Up\n# A\n1. Open /a\n# B\n1. Open /b",
+        "# Shop\n## Test 1: A\n1. Open /a\n## Test 2: B\n1. Open /b\n## Postconditions\n- Up",
+    ],
+)
+def test_what_holds_at_the_end_may_be_said_once_for_all_cases(read, text):
+    found = [(s.name, steps(s), s.postconditions) for s in read("a.md", text)]
+    assert found == [("A", [("Open /a", "")], ("Up",)), ("B", [("Open /b", "")], ("Up",))]
+
+
+def columns(*rows):
+    return [[(60 + 150 * n, cell) for n, cell in enumerate(row) if cell] for row in rows]
+
+
+def test_a_table_in_a_printed_page(read):
+    header = ("#", "Action", "Expected result")
+    first = ["12/24/26, 9:04 AM", "Saving", *columns(header, ("1", "Open /login"))]
+    second = columns(header, ("2", "Click", '"Saved"'), ("", '"Save"', "is shown"))
+    second += ["Postconditions", "Up", *columns(("about:blank", "", "", "2/2"))]
+    (script,) = read("a.pdf", as_pdf(first, second))
+    assert (script.name, steps(script), script.postconditions) == ("Saving", LOGIN, ("Up",))
+
+
+def test_a_printed_table_whose_rows_run_together_is_refused(read):
+    rows = ("No", "Step", "Expected"), ("1", "Open /"), ("", "", "The list"), ("2", "Save", "is up")
+    with pytest.raises(ConfigError, match="cannot be told apart"):
+        read("a.pdf", as_pdf(columns(*rows)))
+
+
+def test_steps_above_several_cases_begin_each(read):
+    text = "Before each:\n\n- Open /login\n\nTest 1: A\n1. Log in\n\nTest 2: B\n1. Leave"
+    found = [[step.action for step in script.steps] for script in read("a.md", text)]
+    assert found == [["Open /login", "Log in"], ["Open /login", "Leave"]]

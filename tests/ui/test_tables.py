@@ -153,3 +153,24 @@ def test_a_table_that_cannot_be_used_says_why(read, name, content, cause):
 def test_a_table_of_data_is_not_a_test(read):
     with pytest.raises(NotATest):
         read("users.csv", "id,name,email\n1,Ada,ada@example.com")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Title,Step,Expected Result 1,Expected Result 2\nA,Open /,Up,Running",
+        "Title,Step,Expected,Expected\nA,Open /,Up,Running",
+        "Title,Steps (Step),Steps (Expected Result),Expected Result\nA,Open /,Up,Running",
+        "Testfall;Aktion;Erwartete Reaktion;Ergebnis\nA;Öffne /;Up;ok\n;;Running;ok",
+        "Title,Step,Outcome,Expected duration\nA,Open /,Up,5 min\n,,Running,",
+    ],
+)
+def test_no_column_of_expectations_is_left_out(read, text):
+    (script,) = read("a.csv", text)
+    assert [step.expected for step in script.steps] == ["Up", "Running"]
+
+
+def test_lists_in_cells(read):
+    text = 'Steps,Expected,Result\n"# Open /\n# Click &quot;A&quot;","1. Up\n2. -",Pass'
+    found = [(step.action, step.expected) for step in read("a.csv", text)[0].steps]
+    assert found == [("Open /", "Up"), ('Click "A"', "")]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from roadtest.core.secrets import NAME
-from roadtest.ui.readers.wording import masked
+from roadtest.ui.readers.wording import masked, opens
 from roadtest.ui.script import Step
 
 _MARKED_SECRET = re.compile(rf"<\|secret\|>({NAME.pattern})<\|secret\|>")
@@ -12,7 +12,6 @@ _FIELD = r'(?:the |a |an |your )?(?:"(?P<quoted>[^"]+)"|(?P<bare>[\w-]+(?: [\w-]
 _ENTERS = re.compile(rf"(?:enter|type|input|fill(?: in)?) {_FIELD}(?: field)?\.?", re.IGNORECASE)
 _SELECTS = re.compile(rf"(?:select|choose) {_FIELD}\.?", re.IGNORECASE)
 _ONLY_IF = re.compile(r"^(?:only if|nur wenn):? +", re.IGNORECASE)
-_OPENS = re.compile(r'(?:I )?(?:open|visit|go to|navigate to|öffne) "?(?:/|https?://)', re.I)
 
 
 def with_placeholders(text: str) -> str:
@@ -41,4 +40,4 @@ def condition_of(precondition: str) -> tuple[str, bool]:
 
 
 def opens_page(steps: Sequence[Step]) -> bool:
-    return bool(steps and _OPENS.match(steps[0].action))
+    return bool(steps and opens(steps[0].action))

@@ -10,6 +10,12 @@ from roadtest.ui.script import NotATest
 
 _ROWS_ABOVE = 30
 _NUMBER = re.compile(r"(?:(?:step|schritt|#) ?)?\d{1,4}(?:[.,]\d+)*[a-z.)]?", re.IGNORECASE)
+_OF_A_TEST = re.compile(r"expectedres|erwartet|testcase|precond|(?:step|schritt)1$")
+_VERDICT = re.compile(
+    r"pass(?:ed)?|fail(?:ed)?|n?ok|blocked|skipped|untested|not run|n/?a|-|bestanden|"
+    r"fehlgeschlagen|offen|n?\.?i\.?o\.?",
+    re.IGNORECASE,
+)
 
 Columns = dict[Part, list[int]]
 """For each part its columns, the most fitting first."""
@@ -44,8 +50,7 @@ def find_header(rows: Sequence[Row]) -> int:
         return best
     found = ", ".join(cell for cell in rows[best].cells if cell)[:200]
     message = f"no column holds the steps. Name one 'Step description'; the columns are: {found}."
-    names = map(squeezed, rows[best].cells)
-    if any(name.startswith(("expectedres", "erwartet", "testcase", "precond")) for name in names):
+    if any(_OF_A_TEST.match(squeezed(cell)) for cell in rows[best].cells):
         raise ConfigError(message)
     raise NotATest(message)
 
@@ -66,8 +71,9 @@ def columns_of(header: Row, body: Sequence[Row]) -> Columns:
             move(column, Part.ACTION, Part.NUMBER)
     if not columns[Part.ACTION] and columns[Part.DESCRIPTION]:
         move(columns[Part.DESCRIPTION][0], Part.DESCRIPTION, Part.ACTION)
-    for column in columns[Part.EXPECTED][1:]:
-        if squeezed(header.cells[column]) in ("result", "ergebnis"):  # Pass or Fail, last time
+    for rank, column in enumerate([*columns[Part.EXPECTED]]):
+        vague = squeezed(header.cells[column]) in ("result", "ergebnis", "outcome")
+        if vague and (rank or all(map(_VERDICT.fullmatch, values(column)))):  # of the last run
             move(column, Part.EXPECTED, Part.BOOKKEEPING)
     columns[Part.KEY] = [column for column in columns[Part.KEY] if values(column)]
     for column in [*columns[Part.KEY]]:

@@ -19,6 +19,7 @@ from roadtest.ui.readers.labels import reason_to_skip
 from roadtest.ui.script import Script, Step
 
 _GERMAN = re.compile(r"^\s*(?:Funktionalität|Funktion|Szenario|Angenommen|Wenn|Dann)\b", re.M)
+_HEADINGS = ("Scenario", "Scenario Outline", "Background", "Example", "Grundlage")
 _KEYWORDS = ("Given", "When", "Then", "Angenommen", "Wenn", "Dann")
 
 
@@ -42,6 +43,7 @@ def _scripts(text: str) -> list[Script]:
         cause = re.sub(r"^\((\d+):\d+\): ", r"line \1: ", cause.replace("#", ""))
         raise ConfigError(f"it is not valid Gherkin: {cause}.") from None
     scenarios = {node["id"]: node for node in _nodes(document.get("feature", {}))}
+    _refuse_stray_headings(document.get("feature", {}))
     for node in scenarios.values():
         _refuse_stray_steps(node)
     pickles = Compiler().compile({**document, "uri": ""})
@@ -53,6 +55,17 @@ def _scripts(text: str) -> list[Script]:
         for node in scenarios.values()
         if "examples" in node and node["id"] not in run
     ]
+
+
+def _refuse_stray_headings(parent: dict[str, Any]) -> None:
+    """A misspelt first heading would turn its whole scenario into a description."""
+    pattern = r"^\s*([\w ]{4,20}?) ?:.*\n\s*(?i:given|when|then|angenommen|wenn|dann|\*) "
+    for word in re.findall(pattern, parent.get("description", ""), re.MULTILINE):
+        if close := difflib.get_close_matches(word.title(), _HEADINGS, 1, cutoff=0.75):
+            line = parent["location"]["line"]
+            raise ConfigError(f"below line {line}, write '{close[0]}:' for '{word}:'.")
+    for child in parent.get("children", ()):
+        _refuse_stray_headings(child.get("rule", {}))
 
 
 def _refuse_stray_steps(node: dict[str, Any]) -> None:
@@ -92,6 +105,7 @@ def _step(number: str, step: dict[str, Any]) -> Step:
         " | ".join(cell["value"] for cell in row["cells"]) for row in rows
     )
     # People carry on with `And I click` after a `Then`.
-    if step.get("type") == "Outcome" and not wording.acts(text):
+    acts = wording.acts(text) and (text.startswith("I ") or not wording.states(text))
+    if step.get("type") == "Outcome" and not acts:
         return Step(number, "", f"{text} {'; '.join(data.splitlines())}".strip())
     return Step(number, text, data=data)

@@ -12,6 +12,8 @@ MARKER = re.compile(
     r"(?P<indent> *)(?:\*\*)?(?:"
     r"(?:step|schritt) ?(?P<step>\d{1,4})(?:\*\*)?(?:[.:)]| [-–—])?(?:\*\*)? +"
     r"|\(?(?P<number>\d{1,4}(?:\.\d{1,3})*[a-z]?)\\?[.)](?:\*\*)?(?: +|(?=[^\W\d]))"
+    r"|(?P<bare>\d{1,3})(?:(?::| [-–]) +(?=[^\W\d])| +(?=(?:open|go to|click|type|enter|select"
+    r"|expect|verify|öffne|klicke|gib|wähle|erwarte|prüfe) (?:\w+ ){0,2}[\"“„/{]))"
     r"|\(?(?P<letter>[a-z])[.)] +"
     r"|[-*+•▪◦‣–·\uf0b7] +(?:\[[ x]\] +)?)",
     re.IGNORECASE,
@@ -45,10 +47,18 @@ def labelled(line: str) -> tuple[Part | None, str]:
 
 
 def items_in(text: str) -> list[Item]:
+    return [item for item in _all_items(text) if not _is_blank(item)]
+
+
+def _is_blank(item: Item) -> bool:
+    return not item.expected and bool(_NOTHING.fullmatch(item.whole))
+
+
+def _all_items(text: str) -> list[Item]:
     reader = _ListReader()
     for line in text.expandtabs(4).split("\n"):
         reader.read(line.rstrip())
-    return [item for item in reader.items if item.expected or not _NOTHING.fullmatch(item.whole)]
+    return reader.items
 
 
 class _ListReader:
@@ -74,7 +84,7 @@ class _ListReader:
         marker = MARKER.match(line)
         rest = line[marker.end() :] if marker else line.lstrip()
         text = wording.without_markup(rest)
-        number = (marker["step"] or marker["number"] or "") if marker else ""
+        number = (marker["step"] or marker["number"] or marker["bare"] or "") if marker else ""
         part, value = labelled(text)
         last = self.items[-1] if self.items else None
         if part is Part.ACTION:
@@ -123,10 +133,20 @@ class _ListReader:
             self._target.append(text)
         elif lines := self._target or last.below:
             lines[-1] += f" {text}"
-        elif text[:1].isupper() and wording.instructs(text) and last.text.endswith((".", '"')):
+        elif _is_next_instruction(last.text, text) or _is_result_of(last.text, text):
             last.below.append(text)
         else:
             last.text += f" {text}"
+
+
+def _is_next_instruction(action: str, line: str) -> bool:
+    return line[:1].isupper() and wording.instructs(line) and action.endswith((".", '"'))
+
+
+def _is_result_of(action: str, line: str) -> bool:
+    """And not the rest of a sentence that was wrapped."""
+    complete = re.search(r'(?:["“”.]|/\S*)$', action) and not wording.checks(action)
+    return bool(complete and re.match(r'[A-ZÄÖÜ"“„]', line)) and wording.claims(line)
 
 
 def statements_in(text: str) -> list[str]:
@@ -147,13 +167,16 @@ def labelled_value(line: str) -> str:
 def steps_in(actions: str, expected: str = "", data: str = "") -> list[Step]:
     """Steps, numbered from 1, from a list of actions and the list of what they should bring."""
     items = [piece for item in items_in(actions) for piece in _sentences(item)]
-    wanted = items_in(expected)
+    wanted = [item for item in _all_items(expected) if item.number or not _is_blank(item)]
     numbers = [item.number for item in items]
+    if set(numbers) == {"1"}:  # Markdown counts on by itself
+        numbers = [str(n + 1) for n in range(len(items))]
     # Numbers that merely count 1, 2 beside five actions list what holds at the end.
     counts_only = [w.number for w in wanted] == [str(n + 1) for n in range(len(wanted))]
     pairs = all(w.number and numbers.count(w.number) == 1 for w in wanted) and (
         len(wanted) == len(items) or not counts_only
     )
+    wanted = [item for item in wanted if not _is_blank(item)]
     if not items and (wanted or data.strip()):
         items = [Item("")]
     for want in wanted:
@@ -181,7 +204,7 @@ def _step(number: str, item: Item) -> Step:
     below = [line[m.end() :] if (m := MARKER.match(line)) else line for line in item.below]
     if (label := labelled(action))[0] is Part.EXPECTED:
         action, expected = "", [label[1], *expected]
-    elif all(map(wording.checks, below)) and not re.match(r"(?i)(?:if|for|wenn|falls) ", action):
+    elif all(map(wording.claims, below)) and not re.match(r"(?i)(?:if|for|wenn|falls) ", action):
         action, after_dash = wording.split_expectation(item.text)
         if after_dash and expected and not wording.QUOTED.search(after_dash):
             action, after_dash = item.text, ""

@@ -19,8 +19,8 @@ from roadtest.ui.readers.labels import (
 )
 from roadtest.ui.script import NotATest, Script, Step
 
-_LISTS = ("tests", "testcases", "cases", "scenarios", "values")
-_ALSO_ACTIONS = ("description", "content", "text", "do")
+_LISTS = ("tests", "testcases", "cases", "scenarios", "values", "suites", "testsuites", "sections")
+_ALSO_ACTIONS = ("description", "content", "text", "do", "when")
 
 
 def read(path: Path) -> list[Script]:
@@ -32,7 +32,9 @@ def read(path: Path) -> list[Script]:
     except (RecursionError, ValueError):
         raise ConfigError("it is nested too deeply, or holds too long a number.") from None
     if isinstance(document, dict) and not _is_case(document):
-        document = next((v for k, v in document.items() if squeezed(k) in _LISTS), document)
+        document = _listed(document) or [
+            {"name": name, **case} for name, case in document.items() if _has_steps(case)
+        ]
     cases = document if isinstance(document, list) else [document]
     if not any(map(_is_case, cases)):
         raise NotATest('it has no list of "steps".')
@@ -53,13 +55,38 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return values
 
 
+def _listed(holder: dict[str, Any]) -> list[Any]:
+    """The members of all its lists of cases, and of the suites in those."""
+    cases: list[Any] = []
+    for key, value in holder.items():
+        if squeezed(key) in _LISTS:
+            for member in value if isinstance(value, list) else [value]:
+                is_suite = isinstance(member, dict) and not _is_case(member)
+                cases += (is_suite and _listed(member)) or [member]
+    return cases
+
+
+def _has_steps(value: Any) -> bool:
+    return isinstance(value, dict) and isinstance(value.get("steps"), list)
+
+
 def _is_case(value: Any) -> bool:
     return isinstance(value, dict) and isinstance(_parts(value).get(Part.ACTION), list | str)
 
 
 def _parts(values: dict[str, Any]) -> dict[Part | None, Any]:
     best_last = sorted(values, key=lambda key: ranked(key)[1], reverse=True)
-    return {ranked(key)[0]: values[key] for key in best_last if values[key] not in (None, "")}
+    parts = {ranked(key)[0]: values[key] for key in best_last if values[key] not in (None, "")}
+    # Of several names for another part, one is enough; but no expectation may be left out.
+    wanted = [key for key in values if _expects(key) and values[key] not in (None, "")]
+    sure = [key for key in wanted if squeezed(key) not in ("result", "ergebnis", "outcome")]
+    if wanted:
+        parts[Part.EXPECTED] = [text for key in sure or wanted for text in _texts(values[key])]
+    return parts
+
+
+def _expects(key: str) -> bool:
+    return ranked(key)[0] is Part.EXPECTED or squeezed(key) in ("then", "check")
 
 
 def _script(case: Any) -> Script:
@@ -106,7 +133,8 @@ def _steps(step: Any, number: int) -> list[Step]:
     others = (value for key, value in step.items() if squeezed(key) in _ALSO_ACTIONS)
     action = parts.get(Part.ACTION) or next(others, None)
     # Keys such as "target" and "value" belong to the action, whatever they are called.
-    extra = {k: v for k, v in step.items() if not ranked(k)[0] and v and v is not action}
+    unknown = {k: v for k, v in step.items() if not ranked(k)[0] and not _expects(k)}
+    extra = {k: v for k, v in unknown.items() if v and v is not action}
     data = [*_texts(parts.get(Part.DATA)), *_texts(extra if action else None)]
     actions, expected = ("\n\n".join(_texts(v)) for v in (action, parts.get(Part.EXPECTED)))
     if not (steps := steps_in(actions, expected, "\n".join(data))):

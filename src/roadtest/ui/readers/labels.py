@@ -55,8 +55,9 @@ _NAMES = {
         stepexpected expectedresult expectedresults expected expectedoutcome expectedbehavior
         expectedbehaviour expectedoutput expectation expectations expect erwartetesergebnis
         erwarteteergebnisse erwartetesresultat erwartetesverhalten erwartung erwartet sollergebnis
-        soll verification verifications validation assertions assertion checks verify result
-        ergebnis""",
+        soll sollverhalten sollzustand whatshouldhappen verification verifications validation
+        assertions assertion assert checks verify prüfung überprüfung passif result ergebnis
+        outcome""",
     Part.POSTCONDITIONS: """postconditions postcondition acceptancecriteria passcriteria
         successcriteria nachbedingungen nachbedingung abnahmekriterien""",
     Part.GHERKIN: "testscriptbdd gherkindefinition cucumberscenario gherkin bdd",
@@ -68,6 +69,10 @@ _NAMES = {
 _KNOWN = {
     name: (part, rank) for part, names in _NAMES.items() for rank, name in enumerate(names.split())
 }
+_EXPECTS = re.compile(
+    r"(?:[Ee]xpected|EXPECTED|[Ee]rwartete[rs]?)[ _]?[^\W\d_]*[ _]?(?:\d+|\(.*\))?"
+)
+_EFFORT = re.compile(r"time|duration|date|effort|dauer|zeit|aufwand", re.IGNORECASE)
 _RETIRED = {"deprecated", "discarded", "obsolete", "skip", "ignore", "veraltet", "verworfen"}
 
 
@@ -80,11 +85,15 @@ def squeezed(label: str) -> str:
 @lru_cache(maxsize=4096)
 def ranked(label: str) -> tuple[Part | None, int]:
     """The part that a column or key names, and how far down the list of that part's names."""
+    if re.search(r":\W*\w", label) and squeezed(label) not in _KNOWN:
+        return None, 0  # `Expected result: OK` is a label with its value
     name = squeezed(label)
     if name not in _KNOWN and len(name) < 30:
         # A slip of the keys in this one name would take every check out of a test.
         close = difflib.get_close_matches(name, ("expected", "expectedresult"), 1, cutoff=0.88)
         name = close[0] if close else name
+    if name not in _KNOWN and _EXPECTS.fullmatch(label.strip()) and not _EFFORT.search(label):
+        name = "expect"
     return _KNOWN.get(name, (None, 0))
 
 

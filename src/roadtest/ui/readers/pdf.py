@@ -12,12 +12,20 @@ from pypdf import PdfReader
 
 from roadtest.core.errors import ConfigError
 from roadtest.core.files import read_bytes
+from roadtest.ui.readers import wording
 from roadtest.ui.readers.items import MARKER
+from roadtest.ui.readers.laid_out import with_tables
 from roadtest.ui.readers.prose import scripts_in_prose
 from roadtest.ui.script import Script
 
 _PAGES = 200
 _PAGE_NUMBER = re.compile(r"(?:(?:page|seite) \d+(?: (?:of|von|/) \d+)?|\d+ ?/ ?\d+|\d+)", re.I)
+# What a browser or a word processor prints in the margins: the date, or a name and the page.
+_STAMP = re.compile(
+    r"^ *\d+[./-]\d+[./-]\d+,? \d+:\d\d"
+    r"|(?:[:/]\S+ {3,}\d+/\d+| {3,}(?:page|seite) \d+ (?:of|von) \d+)$",
+    re.IGNORECASE,
+)
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"})
 
 logging.getLogger("pypdf").setLevel(logging.ERROR)
@@ -73,8 +81,9 @@ def _joined(pages: list[str]) -> str:
     for lines in lined:
         for n, line in enumerate(lines):
             text = " ".join(line.split())
+            stamped = _STAMP.search(line) and not wording.QUOTED.search(line)
             running = len(lined) > 1 and edges[line.strip()] == len(lined)
             at_edge = n in (0, len(lines) - 1) and not MARKER.match(text)
-            if not (at_edge and (running or _PAGE_NUMBER.fullmatch(text))):
-                kept.append(text)
-    return "\n".join(kept)
+            if not (at_edge and (running or stamped or _PAGE_NUMBER.fullmatch(text))):
+                kept.append(line)
+    return "\n".join(with_tables(kept))

@@ -59,7 +59,13 @@ def _cases(sections: list[Section]) -> list[list[Section]]:
         spans = [sections[a:b] for a, b in zip(heads, [*heads[1:], None], strict=False)]
         starts = [n for n, span in zip(heads, spans, strict=True) if _is_case(span)]
         if len(starts) > 1:
-            return [sections[a:b] for a, b in zip([0, *starts], [*starts, None], strict=True)]
+            cases = [sections[a:b] for a, b in zip([0, *starts], [*starts, None], strict=True)]
+            # A part that ranks with the cases' titles, where no other case has one, is for all.
+            if not any(s.part and s.level <= level for case in cases[1:-1] for s in case):
+                last = cases[-1][-1]
+                if last.part is Part.POSTCONDITIONS and last.level <= level:
+                    cases[0].append(cases[-1].pop())
+            return cases
     return [sections]
 
 
@@ -67,6 +73,7 @@ def _is_case(span: list[Section]) -> bool:
     if _CHORES.fullmatch(span[0].title):
         return False
     own_steps = any(s.part is Part.ACTION and s.level > span[0].level for s in span[1:])
+    own_steps |= span[0].level == 1 and any(map(_opens_list, span[0].lines))
     return own_steps or bool(CASE_TITLE.fullmatch(span[0].title))
 
 
@@ -87,9 +94,11 @@ class _Draft:
 
     def inherited(self) -> "_Draft":
         facts = {p: [] if p in (Part.KEY, Part.NAME) else [*v] for p, v in self.facts.items()}
-        if self.marked:
-            return _Draft(facts, [*self.blocks], marked=True)
-        facts[Part.DESCRIPTION] += [step.action for block in self.blocks for step in block]
+        steps = [step for block in self.blocks for step in block]
+        if self.marked or any(wording.commands(step.action) for step in steps):
+            return _Draft(facts, [*self.blocks], marked=self.marked)
+        facts[Part.DESCRIPTION] += [step.action for step in steps]
+        facts[Part.POSTCONDITIONS] += [s.expected for s in steps if s.expected and not s.action]
         return _Draft(facts)
 
     def take_front_matter(self, text: str) -> str:
@@ -146,10 +155,13 @@ class _Draft:
         lines = [line for line in sections[0].lines if line.strip()]
         if not lines or sections[0].level or MARKER.match(first := lines[0]) or labelled(first)[0]:
             return
+        if wording.acts(first) and _lists_only_checks(lines):
+            return
         is_sentence = first.endswith((".", ":")) or re.search(r'["“„|/\[{]', first)
         has_list = len(sections) > 1 or any(map(MARKER.match, lines))
         stands_apart = "" in sections[0].text.split("\n")[1:2] and not wording.instructs(first)
-        if not is_sentence and (has_list or stands_apart):
+        says_so = len(lines) > 1 and re.fullmatch(r"(?i)(?:\w+[ -]){1,2}test", first.strip())
+        if not is_sentence and (has_list or stands_apart or says_so):
             self._name(wording.without_markup(first))
             sections[0].lines.remove(first)
 
@@ -180,38 +192,58 @@ class _Draft:
         """Takes out lines such as `Tags: smoke`, and remarks."""
         kept: list[str] = []
         for line in text.split("\n"):
+            is_remark = line.lstrip().startswith(">")
+            line = re.sub(r"^( *)> ?", r"\1", line)
             marker = MARKER.match(line)
             bare = wording.without_markup(line[marker.end() :] if marker else line)
             part, value = labelled(bare)
             in_list = line.startswith("  ") or bool(marker and marker["number"])
             heads = not within and not self._open and not any(map(MARKER.match, kept))
-            if line.startswith(">") and not labelled(bare.lstrip("> "))[0]:
-                self.facts[Part.DESCRIPTION].append(bare.lstrip("> "))
-            elif part and value and not in_list and part in (*_ANYWHERE, *_FACTS * heads):
+            after_steps = bool(within or self._open or any(map(MARKER.match, kept)))
+            if is_remark and not part and not (after_steps and _is_step(bare)):
+                self.facts[Part.DESCRIPTION].append(bare)
+            elif (
+                part
+                and value
+                and (is_remark or not in_list)
+                and part in (*_ANYWHERE, *_FACTS * heads)
+            ):
                 self.facts[part] += statements_in(value) if part in _ANYWHERE else [value]
             else:
-                kept.append(line.removeprefix(">"))
+                kept.append(line)
         return "\n".join(kept).strip("\n")
 
     def _take_unlabelled(self, title: str, text: str, has_steps_heading: bool) -> None:
         """Whatever may be a step or a check is one: leaving it out could make a false pass."""
         lines = text.split("\n")
+        no_list = not any(map(MARKER.match, lines)) and not _TABLE.search(text)
+        only_checks = _lists_only_checks(lines)
         for n, line in enumerate(lines):
             marker = MARKER.match(line)
             bare = wording.without_markup(line[marker.end() :] if marker else line)
-            counted = bool(marker and (marker["number"] or marker["step"]))
-            no_list = not any(map(MARKER.match, lines)) and not _TABLE.search(text)
+            counted = bool(marker and (marker["number"] or marker["step"] or marker["bare"]))
             if has_steps_heading:
                 starts = counted or bool(self._open and (marker or _speaks_of_screen(bare)))
             else:
-                quotes = wording.instructs(bare) and bool(re.search(r'["“„/]', bare))
+                quotes = wording.instructs(bare) and bool(only_checks or re.search(r'["“„/]', bare))
                 starts = bool(marker or quotes or (no_list and bare))
             if starts or (("|" in line) and _is_step_table("\n".join(lines[n:]))):
                 self.marked |= "|" in line
-                self.facts[Part.DESCRIPTION].append("\n".join(lines[:n]).strip())
+                self._take_context(lines[:n])
                 self._take_steps("\n".join(lines[n:]))
                 return
-        self.facts[Part.DESCRIPTION].append(text)
+        self._take_context(lines)
+
+    def _take_context(self, lines: list[str]) -> None:
+        """An expected result that stands above the steps holds at their end."""
+        context = []
+        for line in lines:
+            part, value = labelled(wording.without_markup(line))
+            if part is Part.EXPECTED and value:
+                self.facts[Part.POSTCONDITIONS] += statements_in(value)
+            else:
+                context.append(line)
+        self.facts[Part.DESCRIPTION].append("\n".join(context).strip())
 
     def _take_steps(self, text: str) -> None:
         self._close_block()
@@ -253,7 +285,23 @@ class _Draft:
 
 
 def _speaks_of_screen(line: str) -> bool:
-    return wording.instructs(line) or bool(wording.QUOTED.search(line))
+    return wording.acts(line) or wording.claims(line) or bool(wording.QUOTED.search(line))
+
+
+def _opens_list(line: str) -> bool:
+    """A list that begins by opening an address does not go on from another one."""
+    return bool((marker := MARKER.match(line)) and wording.opens(line[marker.end() :]))
+
+
+def _lists_only_checks(lines: list[str]) -> bool:
+    """The instruction above such a list is its action, and no title or summary."""
+    listed = [line[marker.end() :] for line in lines if (marker := MARKER.match(line))]
+    return bool(listed) and not any(map(wording.acts, listed)) and wording.claims(listed[0])
+
+
+def _is_step(remark: str) -> bool:
+    quotes = bool(wording.QUOTED.search(remark))
+    return wording.checks(remark) or wording.commands(remark) or (quotes and wording.claims(remark))
 
 
 def _is_action(title: str, body: str) -> bool:

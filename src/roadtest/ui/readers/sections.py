@@ -69,7 +69,9 @@ def _tell_titles_from_labels(sections: list[Section]) -> None:
             following.part is Part.ACTION and section.level < following.level < INFORMAL
         ):
             section.part = None
-        elif section.part is Part.EXPECTED and section.level < INFORMAL:
+        elif section.level < INFORMAL and (
+            section.part is Part.EXPECTED or section.title.casefold() == "background"
+        ):
             lines = (
                 line[m.end() :] if (m := MARKER.match(line)) else line for line in section.lines
             )

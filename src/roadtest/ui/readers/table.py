@@ -41,7 +41,10 @@ def scripts_in_table(rows: Sequence[Row]) -> list[Script]:
 
 def _text(cell: str) -> str:
     cell = wording.tidy(cell).replace("\r\n", "\n").strip()
-    return cell if cell.startswith("[{") else wording.without_html(cell).strip()
+    if cell.startswith("[{"):
+        return cell
+    cell = wording.without_html(cell).strip()
+    return re.sub(r"(?m)^# ", "1. ", cell) if cell.startswith("# ") else cell  # Jira's lists
 
 
 def _realigned(row: Row, columns: Columns) -> Row:
@@ -117,11 +120,20 @@ class _Issue:
             return steps_in_scenario(scenario[0])
         action, expected, data = map(self._filled, (Part.ACTION, Part.EXPECTED, Part.DATA))
         blocks: list[list[Step]] = []
+        at_end: list[list[Step]] = []
         for row in self.rows:
             text = row.cell(action) if action >= 0 else ""
             wanted, given = (row.cell(column) if column >= 0 else "" for column in (expected, data))
             blocks += _xray_steps(text) or [steps_in(text, wanted, given)]
-        return numbered(blocks)
+            for more in self._further_results(row, expected):
+                # Only in the first of several rows, it is the result of the whole case.
+                whole_case = row is self.rows[0] and not any(r.cell(more) for r in self.rows[1:])
+                (at_end if whole_case else blocks).append(steps_in("", row.cell(more)))
+        return numbered([*blocks, *at_end])
+
+    def _further_results(self, row: Row, first: int) -> list[int]:
+        others = (c for c in self.columns[Part.EXPECTED] if c != first and row.cell(c))
+        return [column for column in others if row.cell(column) != row.cell(first)]
 
     def _filled(self, part: Part) -> int:
         """TestRail exports the columns of all its templates; each case fills those of one."""

@@ -29,9 +29,16 @@ _CHECKS = re.compile(
     r"|should|(?:you|we) should|erwarte|(?:über)?prüfe|stelle sicher)\b",
     re.IGNORECASE,
 )
+_OPENS = re.compile(r'(?:I )?(?:open|visit|go to|navigate to|öffne) "?(?:/|https?://)', re.I)
 _STATES = re.compile(
     r"\b(?:is|are|should|must|shows?|shown|appears?|displays?|displayed|visible|contains?|opens"
+    r"|starts|succeeds|fails"
     r"|ist|sind|wird|werden|erscheint|zeigt)\b",
+    re.IGNORECASE,
+)
+_CLAIMS = re.compile(
+    r'(?:\w+ ){0,3}"x*"(?: \w+)? (?:is|are|appears?|disappears?|wird|werden|ist|sind|erscheint)\b'
+    r"|(?:\S+ ){1,6}(?:should|(?:is|are) (?:not )?(?:shown|displayed|visible)|sollte|erscheint)\b",
     re.IGNORECASE,
 )
 _DASH = re.compile(
@@ -71,8 +78,22 @@ def acts(line: str) -> bool:
     return bool(_ACTS.match(line))
 
 
+def opens(line: str) -> bool:
+    return bool(_OPENS.match(line))
+
+
 def checks(line: str) -> bool:
     return bool(_CHECKS.match(line))
+
+
+def states(line: str) -> bool:
+    return bool(_STATES.search(masked(line)))
+
+
+def claims(line: str) -> bool:
+    """It says what the screen is to show, with or without a word such as "verify"."""
+    forks = re.match(r"(?i)(?:if|when|once|falls|wenn|sobald|notes?:|hinweis:) ", line)
+    return checks(line) or (bool(_CLAIMS.match(masked(line))) and not acts(line) and not forks)
 
 
 def instructs(line: str) -> bool:
@@ -120,7 +141,8 @@ def without_html(text: str) -> str:
         return "\n" if tag == "br" or (closes and tag in ("p", "div")) else ""
 
     stripped = replace_unquoted(_TAG, plain, text)
-    return text if stripped == text else tidy(html.unescape(stripped))
+    escaped = "&quot;" in text and '"' not in text
+    return text if stripped == text and not escaped else tidy(html.unescape(stripped))
 
 
 def split_expectation(line: str) -> tuple[str, str]:
@@ -140,7 +162,7 @@ def commands(line: str) -> bool:
     """Beyond doubt an action: `Search results appear` only begins like one."""
     verb = _ACTS.match(line)
     aims = verb and re.match(r'(?: \w+){0,2} ["/{]', masked(line)[verb.end() :])
-    return bool(aims) and not _STATES.search(masked(line))
+    return bool(aims) and not states(line)
 
 
 def _is_next_action(text: str) -> bool:
