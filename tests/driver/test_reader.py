@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from roadtest.driver import parse
 from roadtest.driver.matching import holds_words
 from roadtest.driver.parts import Do, Expect, Free, Pause, Statement, Target, UseTool
+from roadtest.driver.reader import asks_for_a_check
 from tests.support.project import REPO
 
 SAVE, NAME, COUNTRY = Target("Save"), Target("Name"), Target("Country")
@@ -211,3 +212,72 @@ def test_any_text_can_be_read_and_an_expectation_never_acts(text):
 )
 def test_whole_words_and_numbers(text, words, found):
     assert holds_words(text, words) is found
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'Log in and check if "Saved" is shown',
+        'Log in. Check if "Saved" is shown.',
+        'Click the save button, the message "Saved" appears',
+        'Klicke auf Speichern, die Meldung "Saved" erscheint',
+        'Click "Save" ("Saved" appears)',
+        'Click "Save": "Saved" appears',
+        'Click "Save" so that "Saved" appears',
+        'Click "Save" and check for "Saved"',
+        'Click "A" - click "B" - "Saved" is shown',
+        'Log in:\n- Type "a" into "User"\n- Click "Go" - "Saved" is shown',
+    ],
+)
+def test_a_quoted_outcome_is_checked_by_code_however_it_is_joined(text):
+    action, check = meanings(text)
+    assert isinstance(action, Do | Free)
+    assert check == SHOWN
+
+
+def is_checked(text):
+    step = parse(text)
+    return step.checks or any(asks_for_a_check(part.words) for part in step.parts)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Log in and check if the cart is empty",
+        "Add a mug. The total is 12.00.",
+        "Add a mug, total should be 12.00",
+        "Add a mug; cart shows 1 item",
+        "Click save and you should see the dashboard",
+        'Click "Save" and check the total equals 12',
+        'Click "Save" to verify that the order is stored',
+        "Log in and wait until the dashboard appears",
+        'If a banner appears, close it. "Welcome" is shown.',
+        'If "Error" is shown, the test fails',
+        "Lege eine Tasse in den Korb. Die Summe beträgt 12 Euro.",
+        "Summe prüfen",
+    ],
+)
+def test_an_outcome_in_free_words_is_not_left_to_the_acting_model(text):
+    assert is_checked(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Check whether a banner is shown. If so, close it.",
+        "When the dialog appears, close it",
+        "Select the mug and the plate that is blue",
+        "Log in as Ada. The password is {PW}.",
+        "Fill in the form (with this data: name is Ada)",
+        "Klicke auf den Eintrag, der rot ist",
+        "Note the order number that is shown",
+    ],
+)
+def test_words_that_only_pick_a_target_or_a_moment_need_no_judge(text):
+    assert not is_checked(text)
+
+
+def test_a_not_after_a_list_belongs_to_the_texts_that_its_verb_counts():
+    assert meanings('Expect "Saved" and "Error" is not shown') == [SHOWN, NOT_SHOWN]
+    assert meanings("", '"Saved", "Error" wird nicht angezeigt') == [SHOWN, NOT_SHOWN]
+    assert meanings('"Error" and "Error" are not shown') == [NOT_SHOWN, NOT_SHOWN]

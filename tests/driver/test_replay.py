@@ -55,7 +55,7 @@ def test_a_changed_page_heals_from_the_current_action(run_with_model, paying, mo
 
     site.visits.clear()
     model.reply = scripted({PAY[0]: [("click", "Dispatch")]})
-    healed = run_with_model(renamed, PAY, wait=1)
+    healed = run_with_model(renamed, PAY, wait=0.2)
     assert (healed.status, healed.ways) == ("WARNING", ["healed"])
     assert healed.steps[0].replaced == ['click button "Send"']
     assert 'Was: click button "Send". Now: click button "Dispatch"' in healed.verdict.reason
@@ -82,7 +82,7 @@ def test_a_recording_that_keeps_failing_is_replaced(run_with_model, paying, mode
     asks = ORDER.replace("say('Sent')", "yes.hidden = false")
     asks += """<button id=yes hidden onclick="say('Sent')">Yes</button>"""
     model.reply = scripted({PAY[0]: [("click", "Pay"), ("click", "Send"), ("click", "Yes")]})
-    runs = [run_with_model(asks, PAY, wait=1) for _ in range(4)]
+    runs = [run_with_model(asks, PAY, wait=0.2) for _ in range(4)]
     assert [(run.status, *run.ways) for run in runs] == [
         ("FAILED", "replayed"),
         ("FAILED", "replayed"),
@@ -231,7 +231,7 @@ def test_a_goal_gives_its_answer_actions_and_screenshots(browsing, model, site, 
 
 def test_an_expectation_after_no_action_is_unclear_and_not_failed(run_with_model, model):
     model.reply = lambda _: tool_call("done")
-    outcome = run_with_model(ORDER, ("Send it", '"Sent"'))
+    outcome = run_with_model(ORDER, ("Send it", '"Sent"'), wait=0.1)
     assert (outcome.status, "did nothing" in outcome.verdict.reason) == ("UNCLEAR", True)
 
 
@@ -245,7 +245,7 @@ def test_a_failure_after_the_embedded_models_action_is_unclear(run):
             return Reply(tool_calls=[next(self.calls)])
 
     page, words, proof = embedded_steps.STEPS[0]
-    outcome = run(page + SAY, (words, f'"{proof}"'), driver_model=Erring())
+    outcome = run(page + SAY, (words, f'"{proof}"'), driver_model=Erring(), wait=0.1)
     assert (outcome.status, outcome.steps[0].actions) == ("UNCLEAR", ['click button "Help"'])
 
 

@@ -96,7 +96,7 @@ def test_a_trace_is_kept_on_request(run, tmp_path):
 def test_what_was_typed_does_not_pass_for_what_was_saved(run):
     steps = ['Type "Milk" into "Item" - "Milk" is shown', 'Click "Add" - "Milk" is shown']
     outcome = run("<input aria-label=Item><button>Add</button>", *steps, wait=0.5)
-    assert [step.status for step in outcome.steps] == ["PASSED", "FAILED"]
+    assert [step.status for step in outcome.steps] == ["WARNING", "FAILED"]
 
 
 def test_a_toast_counts_even_if_the_page_then_moves_on(run, site):

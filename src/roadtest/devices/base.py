@@ -44,7 +44,7 @@ class Element:
     states: frozenset[str] = frozenset()
     """Of `checked`, `selected`, `expanded`, `disabled`, `readonly`, `focused`, `password`,
     `edited` (its value is what we typed), `behind` (a modal dialog), `offscreen`, `listed`
-    (its `context` is one of several rows or cards)."""
+    (its `context` is one of several rows or cards), `unseen` (it shows only when hovered)."""
     aliases: tuple[str, ...] = ()
     """What else people call it: placeholder, tooltip, the text beside it."""
     context: tuple[str, ...] = ()
@@ -82,6 +82,8 @@ class Snapshot:
     """The names of the files downloaded in this trial."""
     outage: str = ""
     """Why the application could not be reached since the last action, if so."""
+    status: int = 0
+    """The HTTP status with which the page came, where that is known."""
 
     @property
     def text(self) -> tuple[str, ...]:

@@ -30,13 +30,14 @@ _FORMS: dict[ActionKind, tuple[str, ...]] = {
     "click": (
         "(?:click|tap|press|hit|push|follow)(?:e?s)? (?:on )?<target>",
         "(?:klick|drück|betätig)(?:en?|t)? (?:auf )?<target>(?: an)?",
+        "(?:select|choose|open|switch to)s? (?=the .* tab$)<target>",
         "(?:tipp)(?:en?|t)? auf <target>",
         "(?:auf )?<target> (?:(?:an)?klick|drück|antipp|betätig)(?:en?|t)",
     ),
     "type": (
-        "(?:type|enter|input|write|fill in|put)s? <value> (?:in|into|in to|as|for) <target>",
-        "(?:fill|populate)s? (?:in |out )?<target> with <value>",
-        "(?:fills in) <value> (?:in|into|for) <target>",
+        "(?:type|enter|input|write|fill|put)s? (?:in )?<value> (?:in|into|in to|to|on|as|for) "
+        "<target>",
+        "(?:fill|populate)s? (?:in |out )?<target>(?: with|:) <value>",
         "(?:set)s? <target> to <value>",
         "(?:in) <target>,? (?:type|enter) <value>",
         "(?:type)s? <value>",
@@ -64,7 +65,7 @@ _FORMS: dict[ActionKind, tuple[str, ...]] = {
     ),
     "check": (
         "(?:tick|check|switch on|turn on)s? <target>",
-        "(?:select)s? (?=.*(?:check ?box|radio))<target>",
+        "(?:select|choose|enable)s? (?=.*(?:check ?box|radio))<target>",
         "(?:aktivier|markier)(?:en?|t)? <target>",
         "(?:hak|kreuz)(?:en?|t)? <target> a[nb]",
         "(?:setz)(?:en?|t)? <the>(?:haken|häkchen) bei <target>",

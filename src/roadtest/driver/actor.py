@@ -10,7 +10,7 @@ from typing import Literal
 from roadtest.driver.model_actions import ModelActions
 from roadtest.driver.replaying import Recording
 from roadtest.driver.wording import page_for_model, shorten
-from roadtest.models import Image, Message, Model, Request
+from roadtest.models import Image, Message, Model, Request, is_embedded
 from roadtest.prompts.templates import render
 from roadtest.tools.loop import run_loop
 from roadtest.tools.toolbox import Toolbox
@@ -68,7 +68,7 @@ class Actor:
                 raise _Over
             taken += 1
             actions.shown = await screen.look()
-            if self.model.name.startswith("local:"):
+            if is_embedded(self.model.name):
                 actions.offer_names()
             images = [Image(await screen.device.screenshot())] if actions.take_look() else []
             page = page_for_model(actions.shown, screen.vanished)

@@ -14,10 +14,11 @@ from roadtest.devices.base import Action, Device
 from roadtest.driver.actor import Actor, Ending, Task
 from roadtest.driver.expectations import Expectations
 from roadtest.driver.parts import Check, Do, Expect, Free, Part, Statement, Step
-from roadtest.driver.reader import asks_for_a_check, parse
+from roadtest.driver.reader import asks_for_a_check, describes, parse
 from roadtest.driver.replay_file import ReplayFile
 from roadtest.driver.replaying import Recording, may_need_no_action
 from roadtest.driver.screen import Screen
+from roadtest.driver.sighting import Undecided
 from roadtest.driver.ways import Limits, Progress, Way, Ways
 from roadtest.models import Model
 from roadtest.tools.toolbox import Toolbox
@@ -160,7 +161,10 @@ class Driver:
             await self._start()
         if step.condition:
             await self._screen.rest()
-            if not (await self._expectations.by_code(step.condition, patience=0))[0].passed:
+            status, reason = await self._expectations.by_code(step.condition, patience=0)
+            if status is Status.UNCLEAR:
+                raise Unclear(reason)
+            if not status.passed:
                 raise Skipped("Its condition does not hold.")
         idled = False
         for part in step.parts:
@@ -179,16 +183,24 @@ class Driver:
             before = len(self._screen.done)
             await self._ways.carry_out(part, step.optional, progress)
             if isinstance(part.meaning, Free):
-                acted = len(self._screen.done) > before
+                acted = self._acted(part, self._screen.done[before:])
                 idled |= not (acted or step.optional or may_need_no_action(part.words))
                 await self._confirm(part, step, acted, progress)
         if step.optional and step.needs_model and not self._screen.done:
             raise Skipped("There was nothing to do.")
 
+    @staticmethod
+    def _acted(part: Part, done: list[str]) -> bool:
+        """Looking around does not make `The total is 12` true."""
+        looked = all(words.startswith(("scroll", "hover", "note")) for words in done)
+        return bool(done) and not (looked and describes(part.words))
+
     async def _confirm(self, part: Part, step: Step, acted: bool, progress: Progress) -> None:
-        """A check inside a branch, or a step "done" with no action, is only the model's word."""
+        """A check inside free words, or a step "done" with no action, is only the model's word."""
         if asks_for_a_check(part.words):
-            claim = Statement(f"What this step says to verify holds, if it applies: {part.words}")
+            claim = Statement(
+                f"The outcome that this step expects holds, if it applies: {part.words}"
+            )
             await self._check(Part(part.words, claim), progress)
         elif not (acted or step.optional or step.checks or may_need_no_action(part.words)):
             claim = Statement(f"The screen is as this step asks for or describes: {part.words}")
@@ -201,7 +213,12 @@ class Driver:
     ) -> None:
         if isinstance(part.meaning, Expect):
             progress.ways.add("plain")
-            event = CheckEvent(part.words, *await self._expectations.by_code(part.meaning))
+            try:
+                event = CheckEvent(part.words, *await self._expectations.by_code(part.meaning))
+            except Undecided as doubt:
+                event = await self._expectations.by_judge(part.words, Statement(part.words))
+                if event.status is Status.UNCLEAR:
+                    event.reason = f"{doubt} {event.reason}"
         else:
             assert isinstance(part.meaning, Statement)
             event = await self._expectations.by_judge(part.words, part.meaning)

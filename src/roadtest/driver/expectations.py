@@ -10,16 +10,18 @@ from urllib.parse import unquote, urlsplit
 
 from roadtest.checks.judge import Evidence, Line, Question, judge_for
 from roadtest.checks.model_judge import ModelJudge
-from roadtest.core.errors import TrialError, Unclear
+from roadtest.core.errors import TrialError
 from roadtest.core.transcript import CheckEvent
 from roadtest.core.verdict import Status
 from roadtest.devices.base import Element, Snapshot
 from roadtest.driver.locating import FIELDS, TICKS
 from roadtest.driver.matching import folded, holds_words, same_name
-from roadtest.driver.parts import Expect, Statement, Target
+from roadtest.driver.parts import Expect, Statement
 from roadtest.driver.screen import Screen
+from roadtest.driver.sighting import Sighting, Undecided
 from roadtest.driver.wording import called, page_for_judge, shorten
 from roadtest.models import Image, model_for
+from roadtest.tools.results import without_notes
 
 _LONG_WAIT = 6
 """How many times longer a step waits that says so."""
@@ -40,21 +42,70 @@ _PASSED: Finding = (Status.PASSED, "")
 class Expectations:
     def __init__(self, screen: Screen) -> None:
         self._screen = screen
+        self._sighting = Sighting(screen)
 
     async def by_code(self, expect: Expect, patience: float | None = None) -> Finding:
+        """Raises `Undecided` where it takes a judge."""
         screen = self._screen
         expect = replace(expect, text=screen.filled(expect.text))
+        if not expect.holds and (name := screen.unknown_note(expect.text)):
+            return Status.UNCLEAR, f"No value was noted as {name}, so its absence proves nothing."
+        if (finding := await self._after_tool(expect)) is not None:
+            return finding
         if patience is None:
             patience = expect.seconds or screen.wait * (_LONG_WAIT if expect.waits else 1)
         if not expect.holds and expect.what in ("text", "url", "title"):
             return await self._absent(expect, patience)
-        finding = _PASSED
+        return await self._present(expect, patience)
+
+    async def _present(self, expect: Expect, patience: float) -> Finding:
+        screen = self._screen
+        finding: Finding | Undecided = _PASSED
         async for _ in screen.watch(patience):
-            if (finding := self._find(expect))[0].passed:
+            try:
+                finding = self._find(expect)
+            except Undecided as doubt:
+                finding = doubt
+            if finding == _PASSED:
                 break
+            # Waiting on would not mend these, unless the page is still at work.
+            if isinstance(finding, Undecided) or finding[0].passed:
+                if screen.rested:
+                    break
+                await screen.rest()
             if await screen.pass_alert():
-                return await self.by_code(expect, patience)
+                return await self._present(expect, patience)
+        if isinstance(finding, Undecided):
+            raise finding
         return finding
+
+    async def _after_tool(self, expect: Expect) -> Finding | None:
+        """What a tool's result decides. None leaves the expectation to the screen."""
+        screen, text = self._screen, expect.text
+        if expect.what == "result" and not screen.tool_output:
+            raise Undecided("No tool has just given a result.")
+        if not screen.tool_output or expect.what not in ("text", "result") or expect.target:
+            return None
+        result, cut = without_notes(screen.tool_output)
+        if self._sighting.holds([result], text):
+            unwanted = f'"{text}" is in the result of the tool, and should not be.'
+            return _PASSED if expect.holds else (Status.FAILED, unwanted)
+        missing = f'"{text}" is not in the result of the tool ({shorten(result, 200)})'
+        same_step = bool(screen.done)
+        if expect.what == "text":
+            await screen.look()
+            if not same_step or not (cut or self._sighting.holds(screen.before_tool.text, text)):
+                return None
+            if self._sighting.shows(expect):
+                return Status.UNCLEAR, (
+                    f"{missing}, and the screen shows it. Write `The result contains ...` for the "
+                    "one, or a step of its own for the other."
+                )
+        if cut:
+            return Status.UNCLEAR, f"{missing}, but that result was cut. Ask for less."
+        if expect.what == "text":
+            return None
+        return (Status.FAILED, f"{missing}.") if expect.holds else _PASSED
 
     async def by_judge(self, name: str, statement: Statement) -> CheckEvent:
         """One that says to wait is judged again when the screen has changed, a few times."""
@@ -123,7 +174,13 @@ class Expectations:
             await screen.look()
         rested = await screen.rest()
         # What was there before the action may take its time to go; what the action brought, not.
-        leaving = expect.waits or expect.seconds or self._in(screen.before.text, expect.text)
+        leaving = expect.waits or self._in(screen.before.text, expect.text)
+        if expect.seconds and not leaving and not self._shown(expect):
+            async for _ in screen.watch(expect.seconds):  # "does not appear within 10 seconds"
+                if self._shown(expect):
+                    break
+        else:
+            leaving = leaving or bool(expect.seconds)
         async for snapshot in screen.watch(patience if leaving or expect.what != "text" else 0):
             if not self._shown(expect):
                 break
@@ -140,6 +197,8 @@ class Expectations:
             return Status.UNCLEAR, "The screen is empty, so an absence proves nothing."
         if snapshot.outage:
             return Status.FAILED, "The page could not load what it shows."
+        if snapshot.status >= 500:
+            return Status.FAILED, f"The page came with status {snapshot.status}."
         brief = [e for e in screen.vanished if self._in([e.name], expect.text)]
         brief = [e for e in brief if not _PROGRESS.search(e.name)]
         if brief and not leaving and expect.what == "text" and not expect.target:
@@ -148,12 +207,14 @@ class Expectations:
                 status,
                 f'"{expect.text}" was shown for a moment: "{shorten(brief[0].name, 200)}".',
             )
+        if snapshot.status == 404 and expect.what == "text":
+            return Status.WARNING, "The page came with status 404, so an absence proves little."
         return _PASSED
 
     def _shown(self, expect: Expect) -> bool:
         if expect.what != "text":
             return self._find(replace(expect, holds=True))[0].passed
-        return self._in(self._texts(expect.target, own_input=False), expect.text)
+        return self._sighting.shows(expect)
 
     def _find(self, expect: Expect) -> Finding:
         screen, snapshot = self._screen, self._screen.latest
@@ -174,21 +235,26 @@ class Expectations:
                 if _at(screen.reveal(snapshot.url), screen.reveal(expect.text), expect.exact):
                     return _PASSED
                 return Status.FAILED, f"The address is {snapshot.url}."
-        try:
-            return self._control(expect)
-        except Unclear as error:
-            return Status.UNCLEAR, str(error)
+        return self._control(expect)
 
     def _text(self, expect: Expect) -> Finding:
-        screen = self._screen
-        # What a step typed proves nothing about a later one: a dead button leaves it in its field.
-        own_input = bool(
-            screen.last_action and screen.last_action.kind in ("type", "select", "attach")
-        )
-        texts = self._texts(expect.target, own_input)
+        screen, sighting = self._screen, self._sighting
         brief = [] if expect.target else [e.name for e in screen.vanished]
-        if self._in([*texts, *brief], expect.text):
+        if sighting.shows(expect) or self._in(brief, expect.text):
             return _PASSED
+        # What a step typed proves nothing about a later one: a dead button leaves it in its field.
+        last = screen.last_action.kind if screen.last_action else ""
+        if last in ("type", "select", "attach") and sighting.shows(expect, own_input=True):
+            return (
+                _PASSED
+                if last != "type"
+                else (
+                    Status.WARNING,
+                    f'"{expect.text}" is shown only where the test typed it. If that is meant, '
+                    'write `"FIELD" has the value ...`.',
+                )
+            )
+        texts = screen.latest.text
         reason = f'"{expect.text}" is not shown{f" in {expect.target}" if expect.target else ""}.'
         if screen.latest.dialog:
             return Status.FAILED, f'{reason} A dialog says "{shorten(" ".join(texts), 200)}".'
@@ -197,18 +263,8 @@ class Expectations:
             reason += f' The nearest text is "{short[near[0]]}".'
         return Status.FAILED, reason
 
-    def _texts(self, row: Target | None, own_input: bool) -> list[str]:
-        screen, snapshot = self._screen, self._screen.latest
-        if row:
-            inside = screen.locator().within(snapshot.elements, screen.filled(row.name))
-            return [e.name for e in inside]
-        fields = (e for e in snapshot.elements if e.value and "password" not in e.states)
-        values = [e.value for e in fields if own_input or "edited" not in e.states]
-        return [*snapshot.text, *values, *filter(None, [screen.tool_output])]
-
     def _in(self, texts: Sequence[str], words: str) -> bool:
-        reveal = self._screen.reveal
-        return holds_words(reveal("\0".join(texts)), reveal(words))
+        return self._sighting.holds(texts, words)
 
     def _control(self, expect: Expect) -> Finding:
         assert expect.target
@@ -217,10 +273,13 @@ class Expectations:
             TICKS | {"option", "tab", "button"} if expect.text == "checked" and not roles else roles
         )
         found = self._screen.locator().find(expect.target, roles)
+        is_option = not found.elements and (expect.what, expect.text) == ("state", "checked")
+        if is_option and (finding := self._chosen(expect.target.name, expect.holds)):
+            return finding
         if not found.elements and any(e.is_control for e in self._screen.latest.elements):
             return Status.FAILED, f"{expect.target} is not shown."
         if not (element := found.one) or not element.is_control:
-            raise Unclear(f"{expect.target} is not one control whose state can be read.")
+            raise Undecided(f"{expect.target} is not one control whose state can be read.")
         if expect.what == "value":
             return self._value(expect, element)
         states = element.states | ({"checked"} if "selected" in element.states else set())
@@ -228,12 +287,26 @@ class Expectations:
             return _PASSED
         return Status.FAILED, f"The {called(element)} is {'not ' * expect.holds}{expect.text}."
 
+    def _chosen(self, option: str, wanted: bool) -> Finding | None:
+        """For an option of the one drop-down that offers it."""
+        elements = self._screen.latest.elements
+        boxes = [e for e in elements if any(same_name(each, option) for each in e.options)]
+        if len(boxes) > 1:
+            raise Undecided(f'{len(boxes)} drop-downs offer "{option}".')
+        if not boxes:
+            return None
+        value = boxes[0].value
+        if any(same_name(each, option) for each in (value, *value.split(", "))) == wanted:
+            return _PASSED
+        return Status.FAILED, f'The {called(boxes[0])} holds "{shorten(value, 200)}".'
+
     def _value(self, expect: Expect, element: Element) -> Finding:
         value, wanted = self._screen.reveal(element.value), self._screen.reveal(expect.text)
-        if value.strip() == wanted.strip() if expect.exact else holds_words(value, wanted):
-            return _PASSED
-        if "password" in element.states and value and wanted:
+        fits = value.strip() == wanted.strip() if expect.exact else holds_words(value, wanted)
+        if not fits and "password" in element.states and value and wanted:
             return Status.UNCLEAR, "A password field's value is not read."
+        if fits == expect.holds:
+            return _PASSED
         return Status.FAILED, f'The {called(element)} holds "{shorten(element.value, 200)}".'
 
 

@@ -59,7 +59,7 @@ class Locator:
 
     def option(self, options: Sequence[str], name: str) -> str | None:
         name = self.reveal(name)
-        for fits in (str.__eq__, same_name, _extends):
+        for fits in (str.__eq__, same_name, _begins):
             if found := [option for option in options if fits(self.reveal(option), name)]:
                 return found[0] if len(found) == 1 else None
         return None
@@ -76,7 +76,9 @@ class Locator:
         controls = [e for e in usable if e.is_control and (roles is None or e.role in roles)]
         yield True, called(controls, same_name)
         yield True, also_called(same_name)
-        longer = called(controls, _extends) or also_called(_extends)
+        options = [e for e in controls if e.role == "option"]
+        longer = called([e for e in controls if e.role != "option"], _extends)
+        longer = [*longer, *called(options, _begins)] or also_called(_extends)
         texts = [e for e in usable if not e.is_control]
         # Where a screen tells nothing of roles, as with OCR, text is all there is to aim at.
         only_text = not any(e.is_control for e in self.snapshot.elements)
@@ -88,6 +90,12 @@ class Locator:
         yield False, longer
         if only_text:
             yield False, called(texts, _extends)
+
+
+def _begins(option: str, name: str) -> bool:
+    """`Guinea (+224)` is Guinea, and `Equatorial Guinea` or `Guinea-Bissau` is not."""
+    start = re.escape(" ".join(folded(name).split()))
+    return _extends(option, name) and bool(re.match(rf"\W*{start}[\s,:(]", folded(option)))
 
 
 def _extends(longer: str, name: str) -> bool:

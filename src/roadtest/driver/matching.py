@@ -16,7 +16,9 @@ _SAME = str.maketrans(
 # Scripts that put no spaces between words have no word boundaries to respect.
 _LETTER = r"[^\W\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]"
 _IN_NUMBERS = "[.,:'\u00a0\u202f\u2009]"
-_DECORATION = re.compile(r"\s*\((?:required|optional|pflichtfeld)\)$|^[\W_]+|[\W_]+$")
+_DECORATION = re.compile(r"\s*\((?:required|optional|pflichtfeld)\)$|^[\W_]+")
+# "C++" is not "C#", nor "Zoom +" "Zoom -".
+_END_MARKS = re.compile(r"(?<=[^\W_])(#| ?[+-]+(?![>-]))?[\W_]*$")
 
 
 def folded(text: str) -> str:
@@ -42,7 +44,7 @@ def _bare(name: str) -> str:
     name = " ".join(folded(name).split())
     if re.search(r"\d", name):  # a sign or a unit belongs to its number
         return name.rstrip(":* ")
-    return _DECORATION.sub("", name) or name
+    return _END_MARKS.sub(r"\1", _DECORATION.sub("", name), count=1) or name
 
 
 @lru_cache(maxsize=512)

@@ -50,7 +50,7 @@ class Free:
 class Expect:
     """An expectation that code decides."""
 
-    what: Literal["text", "state", "value", "url", "title", "download"]
+    what: Literal["text", "state", "value", "url", "title", "download", "result"]
     text: str
     holds: bool = True
     target: Target | None = None
@@ -59,6 +59,8 @@ class Expect:
     waits: bool = False
     """The wording allows for time, as "wait for" and "disappears" do."""
     seconds: float | None = None
+    role: str = ""
+    """For `text`: the words speak of a control of this role, such as a button."""
 
 
 @dataclass(frozen=True, slots=True)

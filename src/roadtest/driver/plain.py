@@ -81,6 +81,8 @@ class PlainWay:
     async def _attempt(self, do: Do, rested: bool) -> None:
         screen = self._screen
         text = screen.filled(do.text)
+        if do.kind == "type" and screen.unknown_note(text):
+            raise NotPlain(f"{text} is neither a secret nor a noted value.")
         if do.kind == "select":
             return await self._select(do.target, text, rested)
         if do.kind in _ANSWERS and not screen.latest.dialog:
@@ -222,6 +224,7 @@ class PlainWay:
         arguments = arguments_from(self._screen.filled(use.words), self._toolbox[use.name].schema)
         if arguments is None:
             raise NotPlain(f"The words do not say plainly what input {use.name} gets.")
+        await self._screen.look()
         result = await self._toolbox.call(use.name, arguments)
         self._screen.used_tool(f"use the tool {use.name}", result.text)
         if result.is_error:

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import replace
+from itertools import islice
 
 from roadtest.driver.action_forms import action_in
 from roadtest.driver.check_forms import LEAD, WAIT, expectations_in
+from roadtest.driver.claims import STATES, branches, demands_a_check, holds_a_claim, is_declarative
 from roadtest.driver.parts import Check, Expect, Free, Part, Statement, Step, UseTool
 from roadtest.driver.quoting import Quotes
 
@@ -29,23 +31,20 @@ _IF = _words(r"(?:if|falls|wenn) ([^,\n]+), (?:then |dann )?([^\n]+)")
 _DASH = re.compile(r" (?:--?|–|->|=>) | ?[—→] ?")
 _SENTENCE_END = re.compile(r"((?:(?<=[^\d\s][.!;])|(?<=\d\d[.!;])) +|\s*\n\s*)")
 _JOINT = _words(r"(,? (?:and then|and|then|but|und dann|und|dann|aber) |, )")
-_CLAUSE_START = _words(r"^|(?:[,.:;)]|\b(?:and|then|otherwise|else|und|dann|sonst)) |\n(?:[-*•] )?")
-_BULLET = re.compile(r"^(?:[-*•]|\d{1,3}[.)]|[a-z][.)]) +", re.MULTILINE)
-_STATES = _words(
-    r"\b(?:is|are|was|were|has|have|should|must|sees?|shows?|appears?|displays?|contains?|opens|"
-    r"closes|lists|ist|sind|wird|werden|soll|sollte|sehe|zeigt|erscheint|enthält)\b"
+_BEFORE_A_CHECK = _words(
+    rf",? (?:so that|sodass) |{_JOINT.pattern}|: | \((?=[^()]*\)\.?$)"
+    r"| to (?=verify|ensure|make sure|(?:check|confirm) that)"
 )
+_BULLET = re.compile(r"^(?:[-*•]|\d{1,3}[.)]|[a-z][.)]) +", re.MULTILINE)
 _DESCRIBES = _words(
     r"(?:the|an?|there|no|der|die|das|eine?|es|\ue000)\b.*\b(?:should|shown|displayed|visible|"
     r"appears?|angezeigt|sichtbar|erscheint)\b|(?:i|we|you) (?:should|see)\b"
 )
-_BRANCHES = _words(
-    r"\b(?:if|unless|otherwise|else|until|while|for each|for every|repeat\w*|falls|wenn|sonst|"
-    r"andernfalls|solange|für jede\w*|wiederhol\w*)\b"
-)
+_SHOULD = _words(r"(?:(?:i|we|you) see|(?:(?!that|which)[^\s,]+ ){1,3}should)\b")
 _ARRANGING = ("given", "when", "angenommen", "gegeben sei", "gegeben seien", "wenn")
 _JOINING = ("then", "and", "but", "dann", "und", "aber")
 _CLAUSES_IN_A_FORM = 8
+_JOINTS = 100
 _LONGEST_PLAIN = 2000
 
 
@@ -59,10 +58,12 @@ def parse(text: str, expected: str = "") -> Step:
 
 def asks_for_a_check(text: str) -> bool:
     """Whether a check is buried in words that go to the model as a whole."""
-    hidden = Quotes().hide(text)
-    leads = (LEAD.match(hidden, word.end()) for word in _CLAUSE_START.finditer(hidden))
-    # "Check whether" opens a branch, and expects nothing.
-    return any(lead and not re.search(r"(?i)\b(if|whether|ob)\b", lead[0]) for lead in leads)
+    return holds_a_claim(Quotes().hide(text))
+
+
+def describes(text: str) -> bool:
+    """Whether the words say how something is, and not what to do."""
+    return is_declarative(Quotes().hide(text))
 
 
 def _unmarked(text: str, mark: str) -> str:
@@ -82,8 +83,9 @@ class _Reader:
             return replace(branch, parts=(*branch.parts, *self._expectations(expected)))
         keyword = _KEYWORD.match(text)
         said = keyword[1].lower() if keyword else ""
-        if said == "wenn" and re.search(r", ", text):  # "if", not Gherkin's "When"
-            keyword = None
+        if keyword and said in ("when", "wenn") and ", " in text:  # "if", not Gherkin's "When"
+            gherkin = said == "when" and self._plain(text[keyword.end() :], expecting=False)
+            keyword = keyword if gherkin else None
         text, trailing = self._split_at_dash(text[keyword.end() :] if keyword else text)
         text, optional = _OPTIONAL.subn("", text)
         parts = [*self._actions(text, said), *self._expectations(trailing)]
@@ -106,9 +108,10 @@ class _Reader:
     def _split_at_dash(self, text: str) -> tuple[str, str]:
         for dash in () if "\n" in text else _DASH.finditer(text):
             action, rest = text[: dash.start()], text[dash.end() :]
-            if self._plain(rest, expecting=False) and not self._plain(rest, expecting=True):
-                break  # another action follows
-            states = LEAD.match(rest) or _STATES.search(rest) or self._plain(rest, expecting=True)
+            ahead = _DASH.split(rest)[0]
+            if self._plain(ahead, expecting=False) and not self._plain(ahead, expecting=True):
+                continue  # another action follows
+            states = LEAD.match(rest) or STATES.search(rest) or self._plain(rest, expecting=True)
             if action and (states or self._plain(action, expecting=False)):
                 return action, rest
         return text, ""
@@ -131,37 +134,40 @@ class _Reader:
         if not re.search(r"\w|\ue000", text):
             return []
         pieces = _SENTENCE_END.split(_BULLET.sub("", text))
-        sentences = [self._sentence(sentence, keyword) for sentence in pieces[::2] if sentence]
-        parts = [part for sentence in sentences for part in sentence]
+        parts: list[Part] = []
+        for sentence, trailing in map(self._split_at_dash, filter(None, pieces[::2])):
+            parts += [*self._sentence(sentence, keyword), *self._expectations(trailing)]
         if not any(isinstance(part.meaning, Free) for part in parts):
             return parts
         whole = self._quotes.restore(text)
-        if _BRANCHES.search(text) or not any(isinstance(part.meaning, Check) for part in parts):
+        if branches(text) or not any(isinstance(part.meaning, Check) for part in parts):
             return [Part(whole, Free(whole))]
-        return parts
+        return _with_sub_steps(parts) if "\n" in text else parts
 
     def _sentence(self, sentence: str, keyword: str) -> list[Part]:
-        """It is cut only before words such as "verify", unless every clause is plain."""
+        """It is cut only before a check, unless every clause is plain."""
         then = keyword in ("then", "dann")
         if plain := self._plain(sentence, expecting=False) or (
             then and self._plain(sentence, expecting=True)
         ):
             return plain
-        pieces = _JOINT.split(sentence)
-        for at in range(2, len(pieces), 2):
-            if LEAD.match("".join(pieces[at:])) and not _BRANCHES.search("".join(pieces[:at])):
-                first, rest = "".join(pieces[: at - 1]), "".join(pieces[at:])
+        describes = STATES.search(sentence) if then else _DESCRIBES.match(sentence)
+        checks = demands_a_check(_clause(sentence)) or (describes and keyword not in _ARRANGING)
+        for joint in islice(_BEFORE_A_CHECK.finditer(sentence), _JOINTS):
+            first, rest = sentence[: joint.start()], sentence[joint.end() :]
+            rest = rest.rstrip(").") if "(" in joint[0] else rest
+            if branches(first) or not first:
+                break
+            if demands_a_check(rest) or (not checks and self._states_outcome(rest)):
                 return [*self._sentence(first, keyword), *self._check_then_actions(rest)]
-        checks = then or re.match(r"(?i)(check|confirm) ", sentence)
-        describes = _STATES.search(sentence) if checks else _DESCRIBES.match(sentence)
-        if (
-            LEAD.match(_clause(sentence))
-            or WAIT.match(_clause(sentence))
-            or (describes and keyword not in _ARRANGING)
-        ):
+        if checks:
             return self._check_then_actions(sentence)
         words = self._quotes.restore(sentence)
         return [Part(words, Free(words))]
+
+    def _states_outcome(self, clause: str) -> bool:
+        plain = self._plain(clause, expecting=False)
+        return isinstance(plain[0].meaning, Expect) if plain else bool(_SHOULD.match(clause))
 
     def _check_then_actions(self, sentence: str) -> list[Part]:
         if plain := self._plain(sentence, expecting=False):
@@ -205,6 +211,18 @@ class _Reader:
         if may_act and (action := action_in(clause, self._quotes)):
             return [Part(written, action)]
         return [Part(written, e) for e in expectations_in(clause, self._quotes, expecting) or ()]
+
+
+def _with_sub_steps(parts: list[Part]) -> list[Part]:
+    """The lines below `Log in` may be how to log in, so the model gets them with it."""
+    joined: list[Part] = []
+    for part in parts:
+        if joined and isinstance(joined[-1].meaning, Free) and not isinstance(part.meaning, Check):
+            words = f"{joined[-1].words}\n{part.words}"
+            joined[-1] = Part(words, Free(words))
+        else:
+            joined.append(part)
+    return joined
 
 
 def _clause(words: str) -> str:

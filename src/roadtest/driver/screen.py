@@ -39,6 +39,7 @@ class Screen:
         """What came and went since the last action."""
         self.tool_output = ""
         """The result of a tool that was used since the last action."""
+        self.before_tool = Snapshot(())
         self.done: list[str] = []
         """The current step's actions, in words."""
         self._folders = [*folders, trial.run.settings.root]
@@ -66,6 +67,16 @@ class Screen:
             return self.notes.get(name, match[0])
 
         return _PLACEHOLDER.sub(value, text)
+
+    def unknown_note(self, filled: str) -> str:
+        """The text, if it is all one `{name}` that stands for nothing."""
+        match = _PLACEHOLDER.fullmatch(filled)
+        return filled if match and match[1] not in self.trial.run.secrets else ""
+
+    @property
+    def rested(self) -> bool:
+        """Whether `rest` was tried since the last action."""
+        return self._rested is not None
 
     async def look(self) -> Snapshot:
         self.latest = await self.device.snapshot()
@@ -128,7 +139,7 @@ class Screen:
 
     def used_tool(self, words: str, output: str) -> None:
         self.done.append(words)
-        self.tool_output, self._rested = output, None
+        self.tool_output, self.before_tool, self._rested = output, self.latest, None
 
     async def _act(self, action: Action, words: str) -> None:
         if action.kind not in self.device.actions:

@@ -50,8 +50,8 @@ _WITHIN = (
 )
 _NOUN = (
     "(?:(?:success|error|confirmation|warning) )?(?:text|message|heading|title|label|error|toast|"
-    "notification|banner|alert|warning|words?|button|link)|(?:fehler|erfolgs)?meldung|überschrift|"
-    "hinweis|nachricht|schaltfläche"
+    "notification|banner|alert|warning|words?|button|link|field|check ?box)|"
+    "(?:fehler|erfolgs)?meldung|überschrift|hinweis|nachricht|schaltfläche|feld"
 )
 _KEY = rf"(?:{'|'.join(_KEYS.values())}|f\d\d?)"
 
@@ -63,16 +63,19 @@ _PIECES = {
     ),
     "destination": rf"{_THE}(?:(?:{_ROLE}) )?(?P<destination>{QUOTE})(?: (?:{_ROLE}))?",
     "value": (
-        rf"{_THE}(?:(?:text|value|option|file|wert|datei) )?"
+        rf"{_THE}(?:(?:text|value|option|file|password|wert|datei|passwort) )?"
         rf"(?P<text>{QUOTE}|\{{\w+\}}|-?\d+(?:[.,]\d+)*|[\w.+-]+@[\w.-]+\w)"
     ),
     "quote": rf"(?P<text>{QUOTE})",
     "texts": (
-        rf"{_THE}(?:(?:{_NOUN}) )?(?P<text>{QUOTE}(?:(?:,|,? and|,? und) {QUOTE})*)"
-        rf"(?: (?:{_NOUN}))?"
+        rf"{_THE}(?:(?P<noun>{_NOUN}) )?(?P<text>{QUOTE}(?:(?:,|,? and|,? und) {QUOTE})*)"
+        rf"(?:[ -](?P<noun_after>{_NOUN}))?"
     ),
     "within": rf"(?: (?=in |im |within |inside |next to |beside |neben ){_WITHIN})?",
-    "address": rf"(?P<text>{QUOTE}|(?:https?://|localhost\b|www\.|\.?/|\{{\w+\}})\S*)",
+    "address": (
+        rf"(?P<text>{QUOTE}|(?:https?://|localhost\b|www\.|\.?/|\{{\w+\}}|[\d.]{{7,15}}:\d"
+        r"|[\w/-]+\.html?\b)\S*)"
+    ),
     "key": rf"(?P<text>(?:{_KEY} ?\+ ?)+(?:{_KEY}|\w)|{_KEY})",
     "seconds": r"(?P<amount>\d{1,6}(?:[.,]\d+)?) ?(?P<unit>ms|milli\w+|s|se[ck]\w*|min\w*)",
 }
@@ -99,9 +102,12 @@ def matched(form: str, clause: str) -> dict[str, str] | None:
 def target_in(found: dict[str, str], quotes: Quotes) -> Target | None:
     if "target" not in found:
         return None
-    word = found.get("role") or found.get("role_after") or ""
-    role = next((role for role, words in _ROLES.items() if re.fullmatch(words, word, re.I)), "")
+    role = role_in(found.get("role") or found.get("role_after") or "")
     return Target(quotes.content(found["target"]), role, quotes.content(found.get("within")))
+
+
+def role_in(word: str) -> str:
+    return next((role for role, words in _ROLES.items() if re.fullmatch(words, word, re.I)), "")
 
 
 def seconds_in(found: dict[str, str]) -> float:

@@ -14,7 +14,7 @@ from roadtest.driver.plain import Missing, NotPlain, PlainWay
 from roadtest.driver.replay_file import Key, Move, ReplayFile
 from roadtest.driver.replaying import Recording, replay
 from roadtest.driver.screen import Screen
-from roadtest.models import NO_MODEL, Model, default_model, model_for
+from roadtest.models import NO_MODEL, Model, default_model, is_embedded, model_for
 from roadtest.tools.toolbox import Toolbox
 
 Way = Literal["plain", "replayed", "model", "healed"]
@@ -112,7 +112,7 @@ class Ways:
             )
         progress.ways.add("healed" if stale else "model")
         progress.replaced += stale
-        self.small_model_acted |= model.name.startswith("local:")
+        self.small_model_acted |= is_embedded(model.name)
         already = len(self.screen.done)
         task = Task(f"(optional) {words}" if optional else words, "step", self.earlier, why)
         actor = Actor(model, self.toolbox, self.guidance, recording)

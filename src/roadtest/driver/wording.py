@@ -95,6 +95,8 @@ def _heading(snapshot: Snapshot) -> list[str]:
     place = snapshot.url.replace(address.netloc, address.hostname or "", 1)
     where = f"{shorten(snapshot.title, 100)} {shorten(place, 200)}".strip()
     lines = [f"{'Page' if place else 'Window'}: {where}"] if where else []
+    if snapshot.status >= 400:
+        lines.append(f"The page came with status {snapshot.status}.")
     if snapshot.dialog:
         lines.append("A dialog is open.")
     if snapshot.tabs:

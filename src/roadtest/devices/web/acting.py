@@ -16,6 +16,9 @@ from roadtest.devices.web.browser import first_line
 from roadtest.devices.web.reading import Place
 from roadtest.devices.web.tabs import Tabs
 
+NO_SERVER = (502, 503, 504)
+"""What a proxy answers for an application that is down."""
+
 _CLICKS: dict[str, dict[str, Any]] = {
     "click": {},
     "double_click": {"click_count": 2},
@@ -166,7 +169,7 @@ class Acting:
             if "ERR_HTTP_RESPONSE_CODE_FAILURE" in cause:
                 raise Failed(f"{self._text} answered with an error and no page.") from None
             raise Broken(unreachable(f"{self._text}: {cause}")) from None
-        if response and response.status in (502, 503, 504):
+        if response and response.status in NO_SERVER:
             raise Broken(unreachable(f"{self._text}: status {response.status}"))
         if response and response.status >= 500:
             raise Failed(f"{self._text} answered with status {response.status}.")

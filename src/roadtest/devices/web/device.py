@@ -17,7 +17,7 @@ from roadtest.devices.base import Action, ActionKind, Element, Refused, Snapshot
 from roadtest.devices.controls import Button, Web
 from roadtest.devices.profile import DeviceProfile
 from roadtest.devices.web import keeping, reading, script
-from roadtest.devices.web.acting import Acting, full_address, unreachable
+from roadtest.devices.web.acting import NO_SERVER, Acting, full_address, unreachable
 from roadtest.devices.web.browser import browser_for, first_line
 from roadtest.devices.web.camera import Camera
 from roadtest.devices.web.tabs import Interrupted, Tabs
@@ -107,6 +107,8 @@ class WebDevice(Web):
             return snapshot.redacted(self._run.redactor)
         if read.url.startswith(_ERROR_PAGES) and self._tabs.traffic.failed_page:
             outage = self._tabs.traffic.failed_page
+        elif read.status in NO_SERVER:
+            outage = f"{read.url}: status {read.status}"
         else:
             outage = self._tabs.traffic.outage
         self._places = read.places
@@ -120,6 +122,7 @@ class WebDevice(Web):
             tabs=tuple(page.url for page in self._tabs.pages[:-1]),
             downloads=tuple(self._downloads),
             outage=outage,
+            status=read.status,
         )
         suspect = earlier or snapshot.tabs or snapshot.downloads or outage
         if suspect or self._run.redactor.found_in("".join(read.raw).encode(errors="replace")):

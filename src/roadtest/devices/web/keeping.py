@@ -5,6 +5,7 @@ import re
 import tempfile
 import zipfile
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ from roadtest.core.transcript import NoteEvent
 
 _LARGEST = 100 * limits.MB
 _DEEPEST = 3
+_PACKED = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ": "lzma"}
 
 
 async def keep(trial: TrialContext, topic: str, name: str, source: Path) -> None:
@@ -41,11 +43,20 @@ async def keep(trial: TrialContext, topic: str, name: str, source: Path) -> None
 
 
 def may_hold_secret(content: bytes, redactor: Redactor, depth: int = 0) -> bool:
-    """Looks into zip archives, such as traces and spreadsheets. One too deep or large counts."""
+    """Looks into archives, such as traces and spreadsheets. One too deep or large counts."""
+    if packing := next((p for start, p in _PACKED.items() if content.startswith(start)), None):
+        try:
+            with import_module(packing).open(io.BytesIO(content)) as packed:
+                inner = packed.read(_LARGEST + 1)
+        except Exception:  # each of these modules has errors of its own
+            return True
+        too_much = depth >= _DEEPEST or len(inner) > _LARGEST
+        return too_much or may_hold_secret(inner, redactor, depth + 1)
     if not content.startswith(b"PK\x03\x04"):
         utf16 = content[:2] in (b"\xff\xfe", b"\xfe\xff")
-        text = content.decode("utf-16" if utf16 else "utf-8", errors="replace")
-        return redactor.text(text) != text
+        encodings = ["utf-16"] if utf16 else ["utf-8", *["cp1252"] * (not content.isascii())]
+        texts = (content.decode(encoding, errors="replace") for encoding in encodings)
+        return any(redactor.text(text) != text for text in texts)
     try:
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             members = archive.infolist()

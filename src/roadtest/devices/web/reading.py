@@ -34,6 +34,7 @@ class Place:
 class Reading:
     title: str = ""
     url: str = ""
+    status: int = 0
     elements: list[Element] = field(default_factory=list)
     lines: list[str] = field(default_factory=list)
     vanished: list[tuple[str, str]] = field(default_factory=list)
@@ -46,7 +47,7 @@ class Reading:
         self.raw.append(await call(frame, "snapshot"))
         data = _parsed(self.raw[-1])
         if holder is None:
-            self.title, self.url = data["title"], data["url"]
+            self.title, self.url, self.status = data["title"], data["url"], data["status"]
         self.lines += data["lines"]
         self.vanished += data["vanished"]
         contexts = [*map(tuple, data["contexts"]), ()]

@@ -119,13 +119,15 @@ class Reading {
     if (el.localName === "select") {
       element.options = [...el.options].filter((o) => !o.disabled && !o.hidden).map((o) => tidy(o.label));
     }
+    if (!shown && !isField(el)) element.states.push("unseen");
     if (role === "link" && !/^(#?$|javascript:)/.test(el.getAttribute("href") || "")) {
       element.address = String(el.href);
     }
     const drawn = el.localName === "input" && role === "button" ? el.value : !el.value && el.placeholder;
-    if (shown && drawn) {
+    const isList = el.localName === "select" && (el.multiple || el.size > 1);
+    for (const line of shown ? (isList ? element.options : [drawn]).filter(Boolean) : []) {
       this.#gap = "\n";
-      this.#write(drawn, box, box);
+      this.#write(line, box, box);
       this.#gap = "\n";
     }
   }

@@ -1,6 +1,6 @@
 // A reading of the whole document, with what tells like controls apart.
 
-const CONTEXT_TEXTS = 12;
+const CONTEXT_TEXTS = 30;
 const READ_ONLY = new Set(["text", "heading", "alert", "image", "frame"]);
 const documentId = Math.random().toString(36).slice(2);
 const ids = new WeakMap();
@@ -43,6 +43,7 @@ function snapshot() {
     document: documentId,
     title: document.title,
     url: location.href,
+    status: performance.getEntriesByType("navigation")[0]?.responseStatus || 0,
     lines: reading.lines,
     rows,
     contexts: [...contexts.values()].map(([, texts]) => texts),

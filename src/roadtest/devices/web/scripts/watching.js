@@ -10,6 +10,7 @@ const nextFrame = () => new Promise((done) => { onFrame(done); later(done, 100);
 
 const SIGHTINGS = 200;
 const TIMER_CHAIN = 3;
+const INTERVAL_MS = 2000;
 const timers = new Map();
 const dirty = new Set();
 const firstText = new WeakMap();
@@ -102,7 +103,23 @@ async function busy(longest, quiet) {
 function start() {
   const listen = (type, listener) => addEventListener(type, listener, true);
   const source = (event) => event.composedPath()[0];
-  listen("input", (event) => typed.set(source(event), rawValue(source(event))));
+  let typing = false;
+  listen("input", (event) => {
+    const el = source(event);
+    typing = true;
+    typed.set(el, rawValue(el));
+    // Once more, after the page has had its turn to reformat the value.
+    later(() => { typing = false; typed.set(el, rawValue(el)); });
+  });
+  // The browser's own bubble at a field is no part of the page.
+  listen("invalid", (event) => {
+    const el = source(event);
+    if (typing) return;
+    later(() => {
+      const bubble = el.form && !el.form.noValidate && !event.defaultPrevented && el.matches(":focus");
+      if (bubble) sightings.push({ el, text: el.validationMessage, alert: true });
+    });
+  });
   listen("DOMContentLoaded", () => document.querySelectorAll(`${ALERTS},[role=status]`).forEach(noticed));
   listen("transitionend", (event) => event.propertyName.match(/opacity|transform|height/) && noticed(source(event)));
   for (const type of ["animationstart", "animationend"]) listen(type, (event) => noticed(source(event)));
@@ -144,6 +161,15 @@ function start() {
       try { callback.apply(this, args); } finally { chain = 0; }
     }, delay, ...rest);
     if (depth <= TIMER_CHAIN) timers.set(id, Number(delay) || 0);
+    return id;
+  });
+  // An interval that a click starts is a reaction, such as a countdown, at least at first.
+  wrap(window, "setInterval", (original, self, args) => {
+    const id = original.apply(window, args);
+    if (/^(click|submit|key)/.test(window.event?.type)) {
+      timers.set(id, INTERVAL_MS);
+      later(() => timers.delete(id), INTERVAL_MS);
+    }
     return id;
   });
   for (const name of ["clearTimeout", "clearInterval"]) {

@@ -1,0 +1,92 @@
+"""Whether the latest snapshot shows a quoted text: anywhere, in a row, or as a control."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from roadtest.core.errors import Unclear
+from roadtest.devices.base import Element
+from roadtest.driver.locating import FIELDS, TICKS
+from roadtest.driver.matching import holds_words, same_name
+from roadtest.driver.parts import Expect, Target
+from roadtest.driver.screen import Screen
+
+# People call whatever they can click a button, or a link.
+_CLICKED = frozenset({"button", "link", "clickable", "tab", "menuitem"})
+_ROLES = {"button": _CLICKED, "link": _CLICKED, "textbox": FIELDS | {"file"}, "checkbox": TICKS}
+
+
+class Undecided(Unclear):
+    """The words can be read in two ways on this screen, so code does not choose."""
+
+
+class Sighting:
+    def __init__(self, screen: Screen) -> None:
+        self._screen = screen
+
+    def shows(self, expect: Expect, *, own_input: bool = False) -> bool:
+        """With `own_input`, what the test typed or chose counts as well."""
+        snapshot = self._screen.latest
+        if expect.target:
+            return self._in_place(expect, expect.target, own_input)
+        if expect.role in _ROLES and any(e.is_control for e in snapshot.elements):
+            return self._as_control(expect, snapshot.elements)
+        return self.holds([*snapshot.text, *_values(snapshot.elements, own_input)], expect.text)
+
+    def holds(self, texts: Iterable[str], words: str) -> bool:
+        # Lines stay apart, except that a label's value may stand below it.
+        joined = "\0".join(texts).replace(":\0", ": ")
+        return holds_words(self._screen.reveal(joined), self._screen.reveal(words))
+
+    def _as_control(self, expect: Expect, elements: Iterable[Element]) -> bool:
+        reveal, shown = self._screen.reveal, [e for e in elements if "unseen" not in e.states]
+        controls = (e for e in shown if e.role in _ROLES[expect.role])
+        names = [name for e in controls for name in (e.name, *e.aliases)]
+        if any(same_name(reveal(name), reveal(expect.text)) for name in names):
+            return True
+        if self.holds(names, expect.text):
+            if expect.holds:
+                return True
+            raise Undecided(f'A control has "{expect.text}" in a longer name.')
+        if any(e.role == "text" and same_name(reveal(e.name), reveal(expect.text)) for e in shown):
+            raise Undecided(f'"{expect.text}" is shown, but the page makes no control of it.')
+        return False
+
+    def _in_place(self, expect: Expect, place: Target, own_input: bool) -> bool:
+        screen, elements = self._screen, self._screen.latest.elements
+        name, locator = screen.filled(place.name), screen.locator()
+        field = locator.find(Target(name), FIELDS)
+        if field.exact and field.one and field.one.is_control and not expect.role:
+            return self.holds([field.one.value], expect.text)
+        placed = [e for e in elements if "listed" in e.states or self.holds([e.group], name)]
+        places: dict[tuple[str, ...], list[Element]] = defaultdict(list)
+        for element in locator.within(placed, name):
+            in_section = self.holds([element.group], name)
+            places[(element.group,) if in_section else element.context].append(element)
+        if not places:
+            if not self.holds(screen.latest.text, name) and not expect.holds:
+                raise Undecided(f"{place} is not shown, so an absence in it proves nothing.")
+            anywhere = self.shows(Expect("text", expect.text), own_input=own_input)
+            if anywhere and self.holds(screen.latest.text, name):
+                raise Undecided(f"The page does not mark what belongs to {place}.")
+            return False
+        answers = {self._among(expect, *each, own_input) for each in places.items()}
+        if len(answers) > 1:
+            raise Undecided(f"{place} fits {len(places)} rows or sections, which differ.")
+        return answers.pop()
+
+    def _among(
+        self, expect: Expect, around: tuple[str, ...], inside: list[Element], own_input: bool
+    ) -> bool:
+        if expect.role in _ROLES:
+            return self._as_control(expect, inside)
+        names = (e.name for e in inside if "unseen" not in e.states)
+        if self.holds([*names, *_values(inside, own_input)], expect.text):
+            return True
+        if self.holds(around, expect.text):
+            raise Undecided(f"The page does not mark what belongs to {expect.target}.")
+        return False
+
+
+def _values(elements: Iterable[Element], own_input: bool) -> list[str]:
+    fields = (e for e in elements if e.value and "password" not in e.states)
+    return [e.value for e in fields if own_input or "edited" not in e.states]
