@@ -17,10 +17,15 @@ PEERS = {
     "inspect-ai": ["inspect-ai==0.3.298", "openai"],
     "scenario": ["langwatch-scenario==1.6.0"],
     "deepeval": ["deepeval==4.3.1"],
+    "browser-use": ["browser-use==0.13.14"],
 }
 
 NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
+    "ANONYMIZED_TELEMETRY": "false",
+    "BROWSER_USE_CALCULATE_COST": "false",
+    "BROWSER_USE_CLOUD_SYNC": "false",
+    "BROWSER_USE_VERSION_CHECK": "false",
     "DEEPEVAL_TELEMETRY_OPT_OUT": "1",
     "DEEPEVAL_UPDATE_WARNING_OPT_IN": "0",
     "ERROR_REPORTING": "0",
@@ -45,13 +50,18 @@ class Cost:
         return cls(*map(statistics.median, columns))
 
 
-def measured(command: Sequence[str | Path], cwd: Path, env: Mapping[str, str]) -> Cost:
-    """Run a command that has to succeed, with none of the user's keys or settings."""
+def environment(env: Mapping[str, str]) -> dict[str, str]:
+    """With none of the user's keys or settings."""
     kept = {name: os.environ[name] for name in ("PATH", "HOME", "LANG") if name in os.environ}
+    return {**kept, **NO_TELEMETRY, **env}
+
+
+def measured(command: Sequence[str | Path], cwd: Path, env: Mapping[str, str]) -> Cost:
+    """Run a command that has to succeed."""
     with tempfile.TemporaryFile() as output:
         began = time.perf_counter()
         process = subprocess.Popen(
-            command, cwd=cwd, env={**kept, **NO_TELEMETRY, **env}, stdout=output, stderr=output
+            command, cwd=cwd, env=environment(env), stdout=output, stderr=output
         )
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - began

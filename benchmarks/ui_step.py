@@ -1,9 +1,12 @@
 """A UI step beside plain Playwright doing a snapshot, a screenshot and the action."""
 
 import asyncio
+import itertools
 import json
 import os
+import re
 import statistics
+import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -12,10 +15,11 @@ from unittest.mock import patch
 from playwright.async_api import Page
 
 from benchmarks.figures import Figure, table
-from roadtest.devices import DeviceProfile, open_device
+from benchmarks.processes import environment, peer_bin
+from roadtest.devices import DeviceProfile, find_browser, open_device
 from roadtest.devices.web.browser import browser_for
 from roadtest.driver import Driver
-from tests.support.fake_model import FakeModel
+from tests.support.fake_model import FakeModel, text_of
 from tests.support.site import Site, scripted
 from tests.support.trials import a_trial
 
@@ -37,6 +41,14 @@ STEPS = [
     ('Click "Save"', "Hand in the form", ("click", '"Save"'),
      lambda page: page.get_by_role("button", name="Save").click()),
 ]  # fmt: skip
+# browser-use's action, how its view of the page shows the target, and the other arguments.
+BROWSER_USE_MOVES = [
+    ("input", r"\[(\d+)\]<input[^>]*name=name", {"text": "Ada"}),
+    ("select_dropdown", r"\[(\d+)\]<select", {"text": "Germany"}),
+    ("click", r"\[(\d+)\]<input[^>]*checkbox", {}),
+    ("click", r"\[(\d+)\]<button", {}),
+    ("done", "Welcome, Ada", {"text": "Signed up.", "success": True}),
+]
 
 
 async def by_playwright(page: Page, url: str, folder: Path) -> float:
@@ -81,6 +93,37 @@ async def compare(folder: Path, url: str, rounds: int) -> dict[str, float]:
     return {name: 1000 * statistics.median(each[1:]) for name, each in times.items()}
 
 
+def by_browser_use(url: str, rounds: int) -> tuple[float, float]:
+    """Milliseconds a step, and kilobytes of its largest request."""
+    moves = itertools.cycle(BROWSER_USE_MOVES)
+
+    def reply(body: dict) -> str:
+        page, (name, shown, arguments) = text_of(body), next(moves)
+        found = re.findall(shown, page)
+        assert found, page
+        where = {"index": int(found[-1])} if name != "done" else {}
+        return json.dumps({"memory": "", "action": [{name: {**where, **arguments}}]})
+
+    script = Path(__file__).with_name("contestants") / "with_browser_use.py"
+    settings = [url, find_browser(), *DeviceProfile().viewport, rounds + 1]
+    with FakeModel(reply) as model, tempfile.TemporaryDirectory() as folder:
+        done = subprocess.run(
+            [peer_bin("browser-use") / "python", script, *map(str, settings)],
+            env=environment({**model.env, "BROWSER_USE_CONFIG_DIR": folder, "TMPDIR": folder}),
+            cwd=folder,
+            capture_output=True,
+            text=True,
+        )
+    assert done.returncode == 0, done.stderr[-3000:]
+    times = json.loads(done.stdout.splitlines()[-1])[1:]
+    assert {len(steps) for steps in times} == {len(STEPS)}, times
+    return 1000 * statistics.median(map(statistics.mean, times)), largest_request(model)
+
+
+def largest_request(model: FakeModel) -> float:
+    return max(len(json.dumps(request).encode()) for request in model.requests) / 1000
+
+
 def measure(rounds: int = ROUNDS) -> list[Figure]:
     script = scripted({words: [move] for _, words, move, _ in STEPS})
     with (
@@ -90,15 +133,16 @@ def measure(rounds: int = ROUNDS) -> list[Figure]:
         tempfile.TemporaryDirectory() as folder,
     ):
         times = asyncio.run(compare(Path(folder), site.url, rounds))
+        peer_time, peer_request = by_browser_use(site.url, rounds)
     floor, work = times["Playwright"], "A UI step with its screenshot"
-    prompt = max(len(json.dumps(request).encode()) for request in model.requests) / 1000
+    request = "Largest request for a step on a simple form"
     return [
         Figure(work, "Playwright", floor, "ms", floor),
         Figure(work, "roadtest, plain", times["plain"], "ms", floor, "1.1×"),
         Figure(work, "roadtest, replayed", times["replayed"], "ms", floor, "1.1×"),
-        Figure(
-            "Largest request for a step on a simple form", "roadtest", prompt, "KB", target="6 KB"
-        ),
+        Figure(work, "browser-use", peer_time, "ms", floor),
+        Figure(request, "roadtest", largest_request(model), "KB", target="6 KB"),
+        Figure(request, "browser-use", peer_request, "KB"),
     ]
 
 
