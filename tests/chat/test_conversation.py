@@ -1,6 +1,7 @@
 from contextlib import suppress
 
 import pytest
+from aiohttp import web
 
 from roadtest import ScriptedUser, SimAgent, TargetContext, TestSession, Unclear, run_conversation
 from roadtest.core.transcript import NoteEvent
@@ -106,3 +107,26 @@ def test_a_script_is_stored_as_it_ended(project, model, monkeypatch, last, statu
             session.cleanup()
     with Store(project.root / ".roadtest") as store:
         assert [trial.status for trial in store.trials(store.run().id)] == [status]
+
+
+def test_a_user_that_ran_out_of_tokens_is_not_held_against_the_agent(session, model):
+    choice = {"message": {"role": "assistant", "content": ""}, "finish_reason": "length"}
+    with pytest.raises(Unclear, match="used up its tokens"):
+        talk(session, model, [web.json_response({"choices": [choice]})], greets=True)
+
+
+def test_tool_calls_in_anthropics_shape_are_seen(session):
+    call = {"type": "tool_use", "id": "t1", "name": "refund", "input": {"order": 7}}
+    result = {"type": "tool_result", "tool_use_id": "t1", "content": "done"}
+    answer = [
+        {"role": "assistant", "content": [call]},
+        {"role": "user", "content": [result]},
+        {"role": "assistant", "content": [{"type": "text", "text": "Refunded."}]},
+    ]
+    agent = TargetContext(session, lambda messages: answer)
+    agent.chat("Refund it")
+    assert agent.get_transcript_text().splitlines()[1:] == [
+        '[Agent Tool Call]: refund({"order": 7})',
+        "[Tool Response]: done",
+        "[Agent]: Refunded.",
+    ]

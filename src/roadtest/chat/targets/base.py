@@ -72,7 +72,7 @@ def new_messages(answer: Any, history: Sequence[Message]) -> list[Message]:
             answer = answer.get("messages", [answer])
         if not isinstance(answer, list):
             raise ValueError("it is neither text nor a list of messages")
-        messages = [openai_wire.decode_message(item) for item in answer]
+        messages = [message for item in answer for message in openai_wire.decode_messages(item)]
         # Many frameworks hand back the whole conversation.
         sent = [(m.role, m.text) for m in history]
         start = next((n for n, m in enumerate(messages) if m.role != "system"), 0)

@@ -102,8 +102,9 @@ def _fetch(name: str) -> Path:
     from huggingface_hub import constants, hf_hub_download
 
     size = sum(sizes.values()) or _DEFAULT_BYTES.get(name, 0)
+    stated = f"{size / 1e9:.1f} GB" if size else "the hub states no size"
     print(
-        f"Downloading {name} ({size / 1e9:.1f} GB) to {constants.HF_HUB_CACHE}. This happens once.",
+        f"Downloading {name} ({stated}) to {constants.HF_HUB_CACHE}. This happens once.",
         file=sys.stderr,
         flush=True,
     )
