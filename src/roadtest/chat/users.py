@@ -4,7 +4,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 from roadtest.chat.cast import AJENTIFY, cast_of
 from roadtest.chat.session import TestSession
@@ -142,22 +142,22 @@ class SimAgent(User):
 
     async def _improvise(self) -> Utterance:
         if self._model == NO_MODEL:
-            self._give_up("A SimAgent needs a model. Pass --model, or use a ScriptedUser.")
+            raise self._fault("A SimAgent needs a model. Pass --model, or use a ScriptedUser.")
         messages = self._history
         for _ in range(2):
             limit = _SMALL_MODEL_TOKENS if self._small else None
             request = Request(messages, self._tools, max_tokens=limit)
             reply = await ask(request, purpose="user", model=self._model)
             if reply.truncated and not (reply.text.strip() or reply.tool_calls):
-                self._give_up("The simulated user's model used up its tokens before it spoke.")
+                raise self._fault("The simulated user's model used up its tokens before it spoke.")
             if said := self._in_role(reply):
                 return said
             messages = [*messages, Message("assistant", reply.text), Message("user", _STAY_IN_ROLE)]
-        self._give_up(f"The simulated user twice left its role: {reply.text[:200]!r}")
+        raise self._fault(f"The simulated user twice left its role: {reply.text[:200]!r}")
 
-    def _give_up(self, reason: str) -> NoReturn:
+    def _fault(self, reason: str) -> Unclear:
         self.session.trial.faults.append(error := Unclear(reason))
-        raise error
+        return error
 
     def _in_role(self, reply: Reply) -> Utterance | None:
         text = _OWN_LABEL.sub("", reply.text).strip()
