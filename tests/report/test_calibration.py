@@ -63,6 +63,7 @@ def test_a_fault_is_no_answer_and_resuming_pays_only_for_the_rest(project, model
     result = project.run("labels.jsonl", command="calibrate")
     assert (result.code, result.report["abstentions"]["count"]) == (5, 1), result.output
     assert "--resume" in result.output
+    assert result.report["false_passes"]["value"] is None, "no false statement was judged"
 
     model.reply = by_last_word
     model.requests.clear()

@@ -79,3 +79,9 @@ def test_case_names_stay_text(compared):
     comparison = compared({HOSTILE: "P", f"{HOSTILE}2": "P"}, {HOSTILE: "F"})
     assert "<" not in as_markdown(comparison) and "@someone" not in as_markdown(comparison)
     assert "".join(console_lines(comparison)).isprintable()
+
+
+def test_a_case_that_stopped_passing_is_named_whatever_the_others_did(compared):
+    comparison = compared({**every("PFPF"), "pay": "PPPP"}, {**every("PPPF"), "pay": "FFFF"})
+    assert comparison.conclusion != "worse"
+    assert "Always passed in A and always failed in B: pay" in comparison.notes()

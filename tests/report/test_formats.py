@@ -92,12 +92,21 @@ def test_markdown_has_failures_first_with_checks_and_transcript(mixed):
     assert 'Before: Clicked button "Save"' in page and "A tool is out of date." in page
 
 
-def test_what_a_service_agent_wrote_is_shown_though_it_passed(store, write):
+def test_what_a_service_agent_wrote_is_shown_in_place_of_a_pass_rate(store, write):
     (trial,) = store.trials(add_run(store, "r", {"a": "?"}, job="service"))
-    store.add_verdict(trial.id, Verdict(Status.PASSED, details={"result": "Step 2 <is>\nvague."}))
-    reports = write("r")
-    assert "**Result:** Step 2 &lt;is&gt;<br>vague." in reports["markdown"].read_text()
-    assert "Step 2 &lt;is&gt;\nvague." in reports["html"].read_text()
+    result = "# Step 2 <is>\n1. vague.\n---"
+    store.add_verdict(trial.id, Verdict(Status.PASSED, details={"result": result}))
+    markdown, page = (write("r")[kind].read_text() for kind in ("markdown", "html"))
+    assert "<p># Step 2 &lt;is&gt;<br />\n1. vague.<br />\n---</p>" in MARKDOWN.render(markdown)
+    assert "Step 2 &lt;is&gt;\n1. vague." in page and 'data-status="PASSED" open' in page
+    assert "1/1 gave a result" in markdown and "Pass rate" not in markdown + page
+
+
+def test_no_figure_is_given_that_nobody_measured(store, write):
+    reports = write(add_run(store, "r", {"a": "??"}, job="import"))
+    markdown, page = (reports[kind].read_text() for kind in ("markdown", "html"))
+    assert "0/2 passed, 2 unjudged" in markdown and "**Time:**" not in markdown
+    assert not [word for word in ("Pass rate", "pass^k", "Inconclusive") if word in markdown + page]
 
 
 def test_runs_of_the_same_second_keep_their_own_files(store, write):

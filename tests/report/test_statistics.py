@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from roadtest.report.comparison import conclude
 from roadtest.report.significance import p_value
-from roadtest.report.statistics import Tally, interval, pass_at_k, pass_hat_k, t_quantile, wilson
+from roadtest.report.statistics import Tally, interval, pass_at_k, pass_hat_k, wilson
 from tests.support.project import SHARED, needs_shared
 
 ROUNDS = 2_000
@@ -54,9 +54,9 @@ def test_wilson_gives_the_textbook_values():
     assert wilson(0, 0) == (0, 1)
 
 
-def test_t_quantiles_match_the_table():
-    for freedom, value in {1: 12.706, 4: 2.776, 9: 2.262, 49: 2.010, 20_000: 1.960}.items():
-        assert t_quantile(freedom) == pytest.approx(value, rel=1e-3)
+def test_one_failure_does_not_make_a_run_look_surer_than_none():
+    perfect, (low, _) = interval([(4, 4)] * 50), interval([(4, 4)] * 49 + [(3, 4)])
+    assert low - perfect[0] < 0.02
 
 
 def test_one_pass_of_two_is_the_same_as_two_cases_or_as_two_repeats():
@@ -78,7 +78,7 @@ def test_the_interval_holds_the_rate_and_is_never_narrower_than_for_independent_
 
 
 @pytest.mark.parametrize("relatedness", [0, 0.2, 0.5, 1])
-@pytest.mark.parametrize("mean", [0.2, 0.5, 0.8, 0.95])
+@pytest.mark.parametrize("mean", [0.2, 0.5, 0.8, 0.97])
 def test_the_interval_covers_the_truth_and_is_narrow(mean, relatedness):
     covered, widest = coverage_and_width(mean, relatedness)
     assert covered >= 0.93
@@ -125,6 +125,11 @@ def test_equal_agents_are_seldom_called_different_on_few_cases(cases):
 )
 def test_a_fall_from_80_to_50_percent_is_found(relatedness, same_cases):
     assert share_called(["worse"], 0.8, 0.5, relatedness, same_cases=same_cases) >= 0.8
+
+
+def test_a_flaky_case_cannot_hide_five_that_stopped_passing():
+    stopped, flaky = (Tally(4, 4), Tally(0, 4)), (Tally(3, 4), Tally(4, 4))
+    assert conclude([stopped] * 5 + [flaky]) == "worse"
 
 
 def test_p_values_are_exact_where_they_can_be_worked_out_by_hand():

@@ -50,6 +50,11 @@ class PairedCase:
     def change(self) -> float:
         return self.b.tally.rate - self.a.tally.rate
 
+    @property
+    def stopped(self) -> bool:
+        """It went from passing to FAILED in each of three repeats or more."""
+        return self.change == -1 and min(self.a.tally.total, self.b.decided.total) >= 3
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -110,8 +115,7 @@ class Comparison:
             ("B", [case.b for case in self.cases], self.only_b),
         ):
             if alone:
-                names = text.line(", ".join(alone[:10]), 300) + (", …" if len(alone) > 10 else "")
-                notes.append(f"Left out, as only in {name} ({len(alone):,}): {names}")
+                notes.append(f"Left out, as only in {name} ({len(alone):,}): {_names(alone)}")
             if undecided := sum(side.inconclusive for side in sides):
                 trials = text.count(undecided, "inconclusive trial")
                 notes.append(f"{name} has {trials}, counted as not passed.")
@@ -121,6 +125,8 @@ class Comparison:
             notes.append(f"Without inconclusive trials the answer is: {self._on_decided_trials}.")
         elif self.changed and self.conclusion == "not enough evidence":
             notes.append("Chance can explain this. More cases, or --repeat, would tell more.")
+        if self.conclusion != "worse" and (stopped := [c.id for c in self.cases if c.stopped]):
+            notes.append(f"Always passed in A and always failed in B: {_names(stopped)}")
         return notes
 
     @cached_property
@@ -152,6 +158,10 @@ def _sides(store: Store, run: str) -> dict[str, Side]:
         )
         for case, total, passed, failed, seconds, cost, unpriced, free in store.db.rows(_CASES, run)
     }
+
+
+def _names(cases: list[str]) -> str:
+    return text.line(", ".join(cases[:10]), 300) + (", …" if len(cases) > 10 else "")
 
 
 def _conclusion(p: float, change: float) -> Conclusion:

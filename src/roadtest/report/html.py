@@ -9,7 +9,7 @@ from roadtest.report import text
 from roadtest.report.html_summary import badge, summary_html
 from roadtest.report.html_trial import TrialHtml
 from roadtest.report.images import Embedder
-from roadtest.report.overview import IN_FULL, Overview, status_of
+from roadtest.report.overview import IN_FULL, Overview, result_of, status_of
 from roadtest.report.templating import TEMPLATES, Html, base_css, joined, part
 
 _OPEN_AT_FIRST = 10
@@ -44,7 +44,8 @@ def render(overview: Overview) -> Iterator[str]:
             yield part("trial-listed", **values) + "\n"
             continue
         body = TrialHtml(trial, overview.events(trial), images.source).render()
-        state = "open" if trial.status not in _FOLDED and number < _OPEN_AT_FIRST else ""
+        at_fault = trial.status not in _FOLDED and number < _OPEN_AT_FIRST
+        state = "open" if at_fault or result_of(trial) else ""
         yield part("trial-folded", **values, state=state, body=body) + "\n"
     if images.is_full:
         remarks["Some screenshots were left out, to keep this file small enough to open."] = None

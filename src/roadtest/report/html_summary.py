@@ -32,10 +32,11 @@ def summary_html(overview: Overview, *, live: bool = False) -> Html:
     if overview.models:
         facts["Models"] = ", ".join(overview.models)
     warnings = overview.store.notices(overview.run.id) if live else overview.warnings()
+    rate = part("rate", rate=text.percent(overview.pass_rate), interval=overview.interval)
     return part(
         "summary",
-        rate=text.percent(summary.pass_rate),
-        interval=overview.interval,
+        rate=Html("") if overview.pass_rate is None else rate,
+        label="Gave a result" if overview.only_results else "Passed",
         passed=f"{summary.passed:,}",
         rated=f"{summary.rated:,}",
         bar=status_bar(summary),

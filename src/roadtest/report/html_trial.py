@@ -49,13 +49,15 @@ class TrialHtml:
 
     def render(self) -> Html:
         checks = joined(self._check(n, *item) for n, item in enumerate(self._checks.items(), 1))
-        return part(
+        body = part(
             "trial",
-            about=joined(self._about()),
             events=joined(self._transcript()) or part("no-events"),
             checks=part("checks", checks=checks) if checks else _NOTHING,
             calls=self._calls(),
         )
+        if result_of(self.trial) and not checks:  # the result is what people came for
+            body = part("aside", body=body)
+        return joined([*self._about(), body])
 
     def strip(self) -> Html:
         """Every screenshot in a row, each leading to its place in the transcript."""

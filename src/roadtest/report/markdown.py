@@ -7,7 +7,7 @@ from roadtest.core.transcript import CheckEvent, Event, StepEvent
 from roadtest.engine.records import TrialRecord
 from roadtest.report import text
 from roadtest.report.findings import cited, said
-from roadtest.report.markdown_text import escape, row, table
+from roadtest.report.markdown_text import escape, quote, row, table
 from roadtest.report.overview import IN_FULL, Overview, result_of, status_of
 
 _CHARACTERS = 10_000
@@ -53,7 +53,7 @@ def _trial(overview: Overview, trial: TrialRecord, events: Sequence[Event]) -> I
         if value:
             yield f"\n**{label}:** {_long(value)}\n"
     if result := result_of(trial):
-        yield f"\n**Result:** {_long(result)}\n"
+        yield f"\n**Result:**\n\n{quote(text.clip(result, _CHARACTERS))}"
     if steps := [event for event in events if isinstance(event, StepEvent)]:
         yield "\n### Steps\n\n"
         yield table(

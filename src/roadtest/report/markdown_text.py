@@ -9,6 +9,7 @@ from roadtest.report.text import plain
 _MARKUP = re.compile(r"[\\`*\[\]|~$<>&\n]|_(?:(?<![^\W_]_)|(?![^\W_]))|@(?<!\w@)")
 _DOUBTFUL = re.compile(r"[^ -#%'-)+-;=?A-Z^a-{}]")
 """Anything but the ASCII that is never markup."""
+_OPENS_BLOCK = re.compile(r"^(\d*)([#+=:.)-])")
 _WRITTEN_AS = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "\n": "<br>", "@": "@&#8203;"}
 
 
@@ -17,6 +18,12 @@ def escape(text: str) -> str:
     if not _DOUBTFUL.search(text):
         return text.strip()
     return _MARKUP.sub(lambda m: _WRITTEN_AS.get(m[0]) or f"\\{m[0]}", plain(text).strip())
+
+
+def quote(text: str) -> str:
+    """A block that keeps the text's lines."""
+    lines = (_OPENS_BLOCK.sub(r"\1\\\2", escape(line)) for line in plain(text).strip().split("\n"))
+    return "".join(f"> {line}  \n" if line else ">\n" for line in lines)
 
 
 def row(cells: Iterable[object]) -> str:

@@ -29,6 +29,11 @@ _OVERRULED = """
     SELECT count(*) FROM results WHERE run = ? AND by = 'person'
         AND json_extract(CAST(details AS TEXT), '$.overruled') != status
 """
+_RESULT = """
+    SELECT 1 FROM results WHERE run = ?
+        AND json_type(CAST(details AS TEXT), '$.result') = 'text' LIMIT 1
+"""
+_WRITING_JOBS = ("agent", "service")
 # Searching the stored JSON takes a tenth of the time that parsing it does.
 _STRING = rb'("[^"\\]*(?:\\.[^"\\]*)*")'
 _MODEL_NAMES = (
@@ -81,7 +86,23 @@ class Overview:
 
     @property
     def seconds(self) -> float | None:
-        return None if self.run.ended is None else self.run.ended - self.run.started
+        """Unknown for an import, whose trials ran elsewhere."""
+        run = self.run
+        return None if run.ended is None or run.job == "import" else run.ended - run.started
+
+    @cached_property
+    def only_results(self) -> bool:
+        """Its agents wrote something, such as reviews, and PASSED says no more than that."""
+        return self.run.job in _WRITING_JOBS and bool(self.store.db.row(_RESULT, self.run.id))
+
+    @property
+    def awaits_judging(self) -> bool:
+        return bool(self.summary.count(UNJUDGED)) and not self.summary.passed
+
+    @property
+    def pass_rate(self) -> float | None:
+        """None where showing it would mislead."""
+        return None if self.only_results or self.awaits_judging else self.summary.pass_rate
 
     @cached_property
     def models(self) -> list[str]:
@@ -105,20 +126,20 @@ class Overview:
             if status not in (Status.PASSED, Status.WARNING)
         ]
         warned = summary.count(Status.WARNING)
-        passed = f"{summary.passed:,}/{summary.rated:,} passed"
+        did = "gave a result" if self.only_results else "passed"
+        passed = f"{summary.passed:,}/{summary.rated:,} {did}"
         return ", ".join([f"{passed} ({warned:,} with a warning)" if warned else passed, *others])
 
     @property
     def interval(self) -> str:
-        bounds = self.summary.interval
+        bounds = None if self.pass_rate is None else self.summary.interval
         return f"95% interval {bounds[0]:.0%} to {bounds[1]:.0%}" if bounds else ""
 
     def facts(self) -> dict[str, str]:
         """The run in a few labelled lines."""
-        summary = self.summary
         facts = {"Total": self.totals}
-        if summary.pass_rate is not None:
-            facts["Pass rate"] = f"{text.percent(summary.pass_rate)} ({self.interval})"
+        if self.pass_rate is not None:
+            facts["Pass rate"] = f"{text.percent(self.pass_rate)} ({self.interval})"
         facts |= self.reliability()
         if spent := self.spent():
             facts["Cost"] = spent
@@ -130,7 +151,7 @@ class Overview:
 
     def reliability(self) -> dict[str, str]:
         summary, facts = self.summary, {}
-        if (most := len(summary.pass_hat_k)) > 1:
+        if (most := len(summary.pass_hat_k)) > 1 and self.pass_rate is not None:
             shown = sorted({*range(1, min(most, 5) + 1), most})
             for name, chances in ("pass^k", summary.pass_hat_k), ("pass@k", summary.pass_at_k):
                 facts[name] = ", ".join(f"k={k} {chances[k]:.3f}" for k in shown)
@@ -162,7 +183,7 @@ class Overview:
                 f"Ran on small embedded models ({text.line(', '.join(embedded), 400)}). "
                 "They make more mistakes than hosted ones; choose another with --model."
             )
-        if summary.inconclusive and self.run.ended:
+        if summary.inconclusive and self.run.ended and self.pass_rate is not None:
             share = f"{summary.inconclusive:,} of {text.count(summary.rated, 'trial')}"
             notes.append(f"Inconclusive, and counted as not passed: {share}.")
         ((overruled,),) = self.store.db.rows(_OVERRULED, self.run.id)

@@ -11,6 +11,8 @@ LEVEL = 0.05
 
 _FEWEST_CHANGED = 6
 """Five cases that all move one way do so by chance once in 16 times, which is above `LEVEL`."""
+_SECOND_LOOK = 50
+"""How much stronger the evidence of repeats must be where that of cases fell short."""
 _EXACT_CASES = 100
 _EXACT_TRIALS = 1_000
 _UNITS = 120
@@ -23,7 +25,13 @@ _Chances = dict[int, float]
 def p_value(pairs: Sequence[Pair]) -> float:
     """Two-sided, for the hypothesis that each case passes as often in one run as in the other."""
     changes = [b.rate - a.rate for a, b in pairs if b.rate != a.rate]
-    return _by_case(changes) if len(changes) >= _FEWEST_CHANGED else _by_trial(pairs)
+    if len(changes) < _FEWEST_CHANGED:
+        return _by_trial(pairs)
+    by_case, large = _by_case(changes), [abs(change) for change in changes if abs(change) > 0.5]
+    if by_case > LEVEL and 1 in large and len(large) < _FEWEST_CHANGED:
+        # Or a few flaky cases would hide a few that stopped passing altogether.
+        return min(by_case, _SECOND_LOOK * _by_trial(pairs))
+    return by_case
 
 
 def _by_case(changes: list[float]) -> float:

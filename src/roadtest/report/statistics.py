@@ -43,7 +43,7 @@ def interval(tallies: Iterable[tuple[int, int]]) -> tuple[float, float] | None:
     if not cases:
         return None
     rate = sum(passed for passed, _ in cases) / sum(total for _, total in cases)
-    worth = _effective_trials(cases, rate)
+    worth = _effective_trials(cases)
     return wilson(rate * worth, worth)
 
 
@@ -66,29 +66,17 @@ def pass_at_k(tallies: Iterable[tuple[int, int]]) -> dict[int, float]:
     return {k: 1 - chance for k, chance in all_fail.items()}
 
 
-def t_quantile(freedom: int) -> float:
-    """Student's counterpart of `Z`, to within 0.1%."""
-    if freedom < 4:
-        return (12.706, 4.303, 3.182)[freedom - 1]
-    terms = (
-        (Z**3 + Z) / 4,
-        (5 * Z**5 + 16 * Z**3 + 3 * Z) / 96,
-        (3 * Z**7 + 19 * Z**5 + 17 * Z**3 - 15 * Z) / 384,
-        (79 * Z**9 + 776 * Z**7 + 1482 * Z**5 - 1920 * Z**3 - 945 * Z) / 92160,
-    )
-    return Z + sum(term / float(freedom**power) for power, term in enumerate(terms, 1))
-
-
-def _effective_trials(cases: list[tuple[int, int]], rate: float) -> float:
+def _effective_trials(cases: list[tuple[int, int]]) -> float:
     """Between one for each case, if repeats always agree, and one for each trial."""
     trials = sum(total for _, total in cases)
     if len(cases) == 1:
         return trials  # the interval is then about this case alone
-    fewest = trials**2 / sum(total**2 for _, total in cases)
-    if rate in (0, 1):
-        return fewest
+    # A few failures cannot show that repeats are unrelated. So the estimate starts from half a
+    # case that always passes and half a case that always fails, which more cases outweigh.
+    size = trials / len(cases)
+    rate = (sum(passed for passed, _ in cases) + size / 2) / (trials + size)
     spread = sum((passed - rate * total) ** 2 for passed, total in cases)
-    variance = spread / trials**2 * len(cases) / (len(cases) - 1)
-    estimate = min(trials, rate * (1 - rate) / variance) if variance else trials
-    # The variance is itself an estimate, and a poor one from few cases (Korn and Graubard).
-    return max(fewest, estimate * (Z / t_quantile(len(cases) - 1)) ** 2)
+    spread += size**2 * (rate**2 + (1 - rate) ** 2) / 2
+    design_effect = spread / (trials * rate * (1 - rate))
+    fewest = trials**2 / sum(total**2 for _, total in cases)
+    return max(fewest, trials / max(1, design_effect))
