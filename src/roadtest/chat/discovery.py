@@ -17,7 +17,8 @@ from roadtest.core.case import Case, Unit
 from roadtest.core.config import Settings
 from roadtest.core.errors import RoadtestError, describe
 from roadtest.core.files import read_text
-from roadtest.core.imports import import_file, make_importable
+from roadtest.core.imports import make_importable
+from roadtest.core.python_files import import_file
 
 LOADER = "roadtest.chat.job:run_case"
 

@@ -13,7 +13,7 @@ from roadtest.core.case import Case
 from roadtest.core.config import Settings
 from roadtest.core.context import TrialContext
 from roadtest.core.errors import Broken, ConfigError, describe
-from roadtest.core.imports import import_file
+from roadtest.core.python_files import import_file
 from roadtest.core.transcript import ModelCallEvent, NoteEvent
 from roadtest.core.verdict import Status, Verdict
 from roadtest.engine.run import Run

@@ -1,0 +1,39 @@
+"""Running a user's Python file as a module."""
+
+import hashlib
+import importlib.util
+import os
+import sys
+import threading
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
+from types import CodeType, ModuleType
+
+from roadtest.core.files import read_text
+
+_importing = threading.RLock()
+
+
+def import_file(file: Path) -> ModuleType:
+    """Run a Python file once, as a module that no import statement needs to find."""
+    name = f"roadtest_file_{hashlib.sha256(os.fsencode(file)).hexdigest()[:12]}"
+    with _importing:
+        if name not in sys.modules:
+            spec = importlib.util.spec_from_file_location(name, file)
+            if spec is None:
+                raise ImportError(f"{file} is not a Python file")
+            spec.loader = _AsSaved(name, str(file))
+            sys.modules[name] = importlib.util.module_from_spec(spec)
+            try:
+                spec.loader.exec_module(sys.modules[name])
+            except BaseException:
+                del sys.modules[name]
+                raise
+        return sys.modules[name]
+
+
+class _AsSaved(SourceFileLoader):
+    """Also reads UTF-16 and Windows-1252, which Python refuses and Windows tools write."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return compile(read_text(Path(self.path)), self.path, "exec", dont_inherit=True)
