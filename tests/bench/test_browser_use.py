@@ -30,7 +30,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.timeout(1200)]
 def _configured(project):
     project.write(
         "configs/agent_registry.yaml",
-        f"browser-use: {{venv: {VENV}, install_targets: [browser-use]}}",
+        f"browser-use: {{venv: {VENV}, install_targets: [browser-use==0.13.14]}}",
     )
     project.write(
         "config.yaml",

@@ -172,6 +172,25 @@ def test_the_cost_limit_stops_a_run_and_resume_finishes_it(project):
     assert calls(project) == ["a", "b", "c"]
 
 
+def test_a_password_that_is_part_of_a_name_does_not_lose_the_run(project):
+    project.env["ROADTEST_SECRET_PW"] = "test"
+    agent = """
+        def solve(self, task):
+            if not Path("go").exists():
+                raise EnvironmentFailure("Down.")
+            return task.info["task_text"]
+        """
+    write_agent(project, agent, name="tester")
+    row = {"id": "test-1", "task": "a test", "answer": "a test", "match": "exact"}
+    write_tasks(project, row, name="data/latest.jsonl")
+    bench(project, "run", "--agent", "tester", "--data", "latest")
+    project.write("go", "")
+    resumed = bench(project, "run-eval", "--resume", "--agent", "tester")
+    assert resumed.statuses == {"{PW}-1": "PASSED"}
+    assert [path.name for path in project.root.glob("experiments/*/")] == ["latest"]
+    assert resumed.output.count("{PW}er  no-model") == 1
+
+
 def test_a_timestamp_adds_to_a_run_and_repeats_get_their_own_folders(project):
     write_agent(project, COUNTING)
     write_tasks(project, "a", "b", "c")

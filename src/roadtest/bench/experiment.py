@@ -1,7 +1,7 @@
 """A benchmark run's identity: agent, model, data set, and its folder under `experiments/`."""
 
 import re
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,10 @@ class Experiment:
     def of(cls, record: RunRecord) -> "Experiment":
         stored = record.info["bench"]
         return cls(**{f.name: stored[f.name] for f in fields(cls) if f.name in stored})
+
+    def info(self, store: Store) -> dict[str, Any]:
+        """For the run's record. Sealed, since a password such as "test" may be part of a name."""
+        return {"bench": {"format": 1, **store.redactor.sealed(asdict(self))}}
 
     @property
     def title(self) -> str:
@@ -100,7 +104,11 @@ class Selector:
 
 def bench_runs(store: Store) -> list[RunRecord]:
     """Newest first."""
-    return [run for run in store.runs(JOB) if "bench" in run.info]
+    return [unsealed(store, run) for run in store.runs(JOB) if "bench" in run.info]
+
+
+def unsealed(store: Store, record: RunRecord) -> RunRecord:
+    return replace(record, info=store.redactor.unsealed(record.info))
 
 
 def _plain(name: str) -> str:

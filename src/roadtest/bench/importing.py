@@ -5,7 +5,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -93,13 +93,13 @@ class _Import:
             browsers = (result.get("browser_id") for _, result in results.values() if result)
             experiment = replace(self._experiment, browser_id=str(next(filter(None, browsers), "")))
             repeat = max((repeat for _, repeat in keys), default=1)
-            info = {"settings": {"repeat": repeat}, "bench": {"format": 1, **asdict(experiment)}}
+            info = {"settings": {"repeat": repeat}, **experiment.info(store)}
             store.add_run(self._run, JOB, [], 0, info, self._began)
             store.end_run(self._run)
         stored = {(trial.case.id, trial.repeat): trial for trial in store.trials(self._run)}
         for key in keys:
             folder, result = results.get(key, (None, None))
-            trial = stored.get(key)
+            trial = stored.get((store.stored_id(key[0]), key[1]))
             if not trial or (result and trial.status is Status.BROKEN and trial.seconds is None):
                 trial = store.save(self._run, self._outcome(key, folder, result))
             label, old = labels.get(key), trial.verdict

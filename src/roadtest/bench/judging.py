@@ -227,7 +227,7 @@ class Sitting:
         except ConfigError:
             return  # it was moved, and the run holds the references that it began with
         if (path := data.local_file(experiment.split)) and path.is_file():
-            self._present = {task.id: task for task in read_tasks(data, path, root)}
+            self._present = {self.store.stored_id(t.id): t for t in read_tasks(data, path, root)}
             self.experiment = replace(experiment, evaluator=data.benchmark.evaluator)
 
     def _reference(self, trial: TrialRecord) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from contextlib import suppress
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import partial
 
 from roadtest.bench import trial
@@ -50,7 +50,7 @@ class BenchRun(Run):
             if record := same.find(store):
                 return cls.go_on(store, settings, setup, record, cases, again=not skip_completed)
         experiment = new_experiment(settings, setup, plan, timestamp)
-        run = cls(store, settings, JOB, cases, info={"bench": {"format": 1, **asdict(experiment)}})
+        run = cls(store, settings, JOB, cases, info=experiment.info(store))
         run.experiment, run.setup = experiment, setup
         return run
 
@@ -66,7 +66,7 @@ class BenchRun(Run):
     ) -> "BenchRun":
         """Runs what is unfinished of `cases`, by default the run's own; with `again`, all."""
         hide_keys({**setup.config, "browser": setup.bench.browser}, store.redactor)
-        if (experiment := Experiment.of(record)).model_id != store.stored_id(setup.model_id):
+        if (experiment := Experiment.of(record)).model_id != setup.model_id:
             raise ConfigError(
                 f"The run began with the model {experiment.model_id}, and the settings now "
                 f"give {setup.model_id}. Set it back, or start a new run."

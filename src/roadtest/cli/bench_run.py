@@ -137,6 +137,7 @@ def _execute(flags: dict[str, Any], judging: dict[str, Any] | None) -> int:
 
 
 def _carry_out(run: "BenchRun", panel: "Panel | None", flags: dict[str, Any]) -> int:
+    from roadtest.bench.experiment import unsealed
     from roadtest.core.files import write_file
     from roadtest.report.console import Progress
 
@@ -145,7 +146,7 @@ def _carry_out(run: "BenchRun", panel: "Panel | None", flags: dict[str, Any]) ->
         write_file(file, str(settings.root / run.experiment.folder))
     with Progress(quiet=flags["quiet"]) as progress:
         run.carry_out(progress)
-    code, record = run.exit_code(), store.run(run.id)
+    code, record = run.exit_code(), unsealed(store, store.run(run.id))
     if panel and code != 130:
         judged = bench_eval.judge_run(
             store, record, panel.with_spent(run.context.budget.spent), flags

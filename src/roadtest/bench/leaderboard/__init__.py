@@ -5,6 +5,7 @@ import io
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from roadtest.bench.leaderboard.plot import plot
@@ -14,6 +15,9 @@ from roadtest.core.limits import MB
 from roadtest.engine.store import Store
 from roadtest.report.images import image_file
 from roadtest.report.templating import base_css, environment
+
+if TYPE_CHECKING:
+    from PIL.Image import Image as Picture
 
 _EMBEDDED_BYTES = 40 * MB
 _PIXELS = 960
@@ -44,7 +48,7 @@ class _Pictures:
                 suppress(OSError, ValueError, Image.DecompressionBombError),
                 Image.open(path) as image,
             ):
-                small = image.convert("RGB")
+                small = _trimmed(image.convert("RGB"))
                 small.thumbnail((_PIXELS, _PIXELS))
                 small.save(encoded := io.BytesIO(), "JPEG", quality=70)
                 self._left -= len(text := base64.b64encode(encoded.getvalue()).decode())
@@ -54,3 +58,15 @@ class _Pictures:
             return quote(Path(os.path.relpath(path, self._folder)).as_posix())
         except ValueError:  # on another drive
             return path.as_uri()
+
+
+def _trimmed(picture: "Picture") -> "Picture":
+    """A page that fills only a corner of the screen, as MiniWoB++'s do, without the empty rest."""
+    from PIL import Image, ImageChops
+
+    width, height = picture.size
+    empty = Image.new("RGB", picture.size, picture.getpixel((width - 1, height - 1)))
+    used = ImageChops.difference(picture, empty).convert("L").point(lambda v: v > 12).getbbox()
+    if not used or min(used[2:]) < 100 or used[2] > width / 2 or used[3] > height / 2:
+        return picture
+    return picture.crop((0, 0, used[2] + 8, used[3] + 8))

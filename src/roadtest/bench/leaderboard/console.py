@@ -22,7 +22,7 @@ def _row(board: Board, entry: Entry) -> tuple[str, ...]:
         text.line(entry.experiment.model_id, 40),
         text.percent(summary.pass_rate if judged else None),
         " to ".join(map(text.percent, summary.interval or ())) if judged else "–",
-        f"{summary.passed}/{summary.rated}",
+        f"{summary.passed if judged else '–'}/{summary.rated}",
         text.money(entry.cost),
         "–" if entry.steps is None else f"{entry.steps:.1f}",
         text.duration(entry.seconds),

@@ -3,7 +3,7 @@
 import statistics
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -144,7 +144,7 @@ def standings(store: Store) -> list[Board]:
     """The board with the latest run comes first."""
     boards: dict[tuple[str, str], Board] = {}
     for record in bench_runs(store):
-        experiment = Experiment.of(record)
+        experiment = Experiment.of(replace(record, info=store.redactor.data(record.info)))
         if lines := [_line(store, trial) for trial in store.trials(record.id)]:
             key = experiment.data, experiment.split
             summary, notices = summarize(store, record.id), store.notices(record.id)

@@ -5,7 +5,7 @@ from typing import Any
 
 from roadtest.bench.worker.adapters.claude_code import count_call
 from roadtest.bench.worker.adapters.screen import SIZE, Button, ComputerUse, Screen
-from roadtest.bench.worker.result import AgentResult
+from roadtest.bench.worker.result import AgentResult, EnvironmentFailure
 from roadtest.bench.worker.task import Task
 
 _CLICKS: dict[str, tuple[Button, int]] = {
@@ -47,7 +47,7 @@ class AnthropicComputerUse(ComputerUse):
         messages: list[dict[str, Any]] = [{"role": "user", "content": task.prompt}]
         body = {
             "model": model,
-            "max_tokens": config.get("max_tokens") or 4096,
+            "max_tokens": config.get("max_tokens") or 16_000,
             "system": self.get_system_prompt(config),
             "tools": [tool],
             "messages": messages,
@@ -58,6 +58,8 @@ class AnthropicComputerUse(ComputerUse):
                 f"{server.rstrip('/').removesuffix('/v1')}/v1/messages", body, headers
             )
             count_call(task, reply.get("usage") or {})
+            if reply.get("stop_reason") == "max_tokens":
+                raise EnvironmentFailure("The model's reply was cut off. Raise max_tokens.")
             if not (calls := [block for block in reply["content"] if block["type"] == "tool_use"]):
                 return task.finish(
                     "\n".join(b["text"] for b in reply["content"] if b["type"] == "text")

@@ -34,8 +34,9 @@ class OpenAIComputerUse(ComputerUse):
             usage = reply.get("usage") or {}
             cached = (usage.get("input_tokens_details") or {}).get("cached_tokens")
             task.add_model_call(usage.get("input_tokens"), usage.get("output_tokens"), cached)
-            if reply.get("status") == "failed":
-                raise EnvironmentFailure(f"OpenAI gave no reply: {reply.get('error')}")
+            if reply.get("status") in ("failed", "incomplete"):
+                why = reply.get("error") or reply.get("incomplete_details")
+                raise EnvironmentFailure(f"OpenAI gave no whole reply: {why}")
             if not (calls := [item for item in reply["output"] if item["type"] == "computer_call"]):
                 messages = (item for item in reply["output"] if item["type"] == "message")
                 parts = (part for message in messages for part in message["content"])
