@@ -13,7 +13,9 @@ import psutil
 import pytest
 from PIL import Image
 
-from roadtest.core.errors import Broken, ConfigError
+from roadtest.core.case import Case
+from roadtest.core.context import TrialContext, current_trial, inside
+from roadtest.core.errors import Broken, ConfigError, Failed
 from roadtest.devices import Action, Computer, DeviceProfile, Refused, Stale, open_device
 from roadtest.devices.desktop.secret_text import without_secrets
 from tests.support.project import REPO
@@ -61,9 +63,13 @@ def on_desktop(display, tmp_path, monkeypatch):
     return run
 
 
+def called(snapshot, text):
+    return [element for element in snapshot.elements if text in (element.name, *element.aliases)]
+
+
 async def find(desktop, text):
     async with asyncio.timeout(120):
-        while not (found := [e for e in (await desktop.snapshot()).elements if e.name == text]):
+        while not (found := called(await desktop.snapshot(), text)):
             await asyncio.sleep(0.1)
     return found[0]
 
@@ -171,14 +177,43 @@ def test_windows_toasts_and_targets_that_have_gone(on_desktop, tmp_path):
     assert not (tmp_path / "sale.txt").exists()
 
 
+def test_a_box_ends_as_asked_whatever_it_held(on_desktop, tmp_path):
+    async def work(desktop):
+        await desktop.act(Action("open", text=TILL))
+        for kind, held in (("check", "True"), ("uncheck", "False")):
+            await desktop.settle(30)
+            await desktop.act(Action(kind, await find(desktop, "Receipt")))
+            async with asyncio.timeout(60):
+                while (tmp_path / "receipt.txt").read_text() != held:
+                    await asyncio.sleep(0.05)
+
+    on_desktop(work)
+
+
+def test_each_test_opens_its_program_afresh_and_fails_if_it_crashes(on_desktop):
+    async def work(desktop):
+        await desktop.act(Action("open", text=TILL))
+        with inside(TrialContext(current_trial().run, Case("next", ""))):
+            await desktop.act(Action("open", text=TILL))
+            assert await desktop.windows() == ["Corner Till"]
+            (till,) = [p for p in psutil.Process().children() if "till.py" in " ".join(p.cmdline())]
+            till.kill()
+            with pytest.raises(Failed, match="ended with code -9"):
+                await find(desktop, "text that never comes")
+        await desktop.act(Action("press", text="Escape"))
+        assert (await desktop.snapshot()).text == ()
+
+    on_desktop(work)
+
+
 def test_what_cannot_be_opened_says_why(on_desktop, monkeypatch):
     def opening(command):
         return lambda desktop: desktop.act(Action("open", text=command))
 
     with pytest.raises(Broken, match="Cannot start no-such-program"):
         on_desktop(opening("no-such-program"))
-    with pytest.raises(Broken, match="ended with code 3"):
-        on_desktop(opening(shlex.join([sys.executable, "-c", "exit(3)"])))
+    with pytest.raises(Broken, match=r"ended with code 1 and no window. It wrote: No licence"):
+        on_desktop(opening(shlex.join([sys.executable, "-c", "exit('No licence')"])))
     with pytest.raises(ConfigError, match="no display 4"):
         on_desktop(None, display_id="4")
     with pytest.raises(ConfigError, match="only the desktop that it runs on"):
@@ -200,3 +235,8 @@ def test_what_cannot_be_opened_says_why(on_desktop, monkeypatch):
 )
 def test_a_misread_secret_is_still_hidden(read, shown):
     assert without_secrets(read, {"KEY": KEY, "PIN": "12"}) == shown
+
+
+def test_a_word_that_a_weak_secret_is_made_from_stays_readable():
+    read = "Wrong password! Password: Passw0rdl"
+    assert without_secrets(read, {"PW": "password1"}) == "Wrong password! Password: {PW}"

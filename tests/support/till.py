@@ -54,6 +54,9 @@ def main(broken):
         tk.Button(buttons, text=text, command=command).pack(side="left", padx=12)
     total.grid(row=6, column=0, columnspan=2, sticky="w", padx=12)
     echo.grid(row=7, column=0, columnspan=2, sticky="w", padx=12)
+    receipt = tk.BooleanVar(value=True)
+    receipt.trace_add("write", lambda *_: Path("receipt.txt").write_text(str(receipt.get())))
+    tk.Checkbutton(root, text="Receipt", variable=receipt).grid(row=0, column=2, padx=12)
     quantity.bind("<Return>", lambda _: ring_up())
     root.mainloop()
 

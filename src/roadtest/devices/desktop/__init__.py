@@ -39,9 +39,12 @@ async def open_desktop(run: RunContext, profile: DeviceProfile) -> AsyncIterator
         raise ConfigError(problem)
     from roadtest.devices.desktop.device import Desktop
     from roadtest.devices.desktop.hardware import open_hardware
+    from roadtest.devices.desktop.programs import Programs
 
     async with AsyncExitStack() as stack:
         hardware = await stack.enter_async_context(open_hardware(profile.display_id))
-        desktop = Desktop(run, hardware, stack)
+        programs = Programs(run)
+        stack.push_async_callback(programs.close)
+        desktop = Desktop(run, hardware, programs)
         stack.callback(desktop.stop_watching)
         yield desktop

@@ -1,24 +1,19 @@
 """The desktop as a `Device`, and as the `Computer` that tools receive."""
 
 import asyncio
-import os
-import shlex
-import subprocess
 import sys
 import time
-from contextlib import AsyncExitStack
-from typing import Any
 
 from PIL import Image
 
 from roadtest.core.context import RunContext
 from roadtest.core.errors import Broken
-from roadtest.core.processes import process_tree
 from roadtest.devices.base import Action, ActionKind, Box, Element, Refused, Snapshot, Stale
 from roadtest.devices.controls import Button, Computer
 from roadtest.devices.desktop import ocr
-from roadtest.devices.desktop.fields import field_for, rectangles
+from roadtest.devices.desktop.fields import field_for, ink_before, rectangles
 from roadtest.devices.desktop.hardware import Hardware
+from roadtest.devices.desktop.programs import Programs
 from roadtest.devices.desktop.view import Viewer
 from roadtest.devices.desktop.watching import alike, collect, comes_to_rest
 from roadtest.devices.desktop.windows import Window, system_windows
@@ -44,16 +39,18 @@ _CLEARING = (
 )
 _QUIET, _THOROUGHLY_QUIET = 0.15, 1.0
 _START_SECONDS = 60
+_INK_OF_A_TICK = 1.0
+_DOUBLE_CLICK = 0.5
 
 
 class Desktop(Computer):
     kind = "desktop"
     actions: frozenset[ActionKind] = frozenset({
         "click", "double_click", "right_click", "hover", "type", "press", "drag", "scroll", "open",
-        "switch_tab",
+        "switch_tab", "check", "uncheck",
     })  # fmt: skip
 
-    def __init__(self, run: RunContext, hardware: Hardware, programs: AsyncExitStack) -> None:
+    def __init__(self, run: RunContext, hardware: Hardware, programs: Programs) -> None:
         self._run = run
         self._hardware = hardware
         self._programs = programs
@@ -78,6 +75,7 @@ class Desktop(Computer):
                 seen = await asyncio.to_thread(viewer.elements, earlier)
                 vanished |= {e.name: e for e in seen if e.name not in known and not e.states}
         self._frame, self._elements = frame, elements
+        self._programs.check()
         return Snapshot(
             tuple(elements),
             title=windows[0].title if windows else "",
@@ -95,9 +93,16 @@ class Desktop(Computer):
 
     async def act(self, action: Action) -> None:
         self.stop_watching()
+        await self._programs.note_action()
         kind = action.kind
-        if kind in _CLICKS:
+        if kind == "click" and action.target and action.target.name.endswith(":"):
+            # As on the web, a click on a label goes to its field. That opens a drop-down.
+            box = await self._box(action.target)
+            await self.click(*(await self._field_at(box) or box).centre)
+        elif kind in _CLICKS:
             await self.click(*await self._point(action), *_CLICKS[kind])
+        elif kind in ("check", "uncheck") and action.target:
+            await self._tick(action.target, kind == "check")
         elif kind == "hover":
             await self.move(*await self._point(action))
         elif kind == "type":
@@ -170,10 +175,12 @@ class Desktop(Computer):
                 return element.box
         raise Stale(f'"{element.name}" is no longer where it was.')
 
-    async def _field(self, label: Element) -> Box:
-        box = await self._box(label)
+    async def _field_at(self, label: Box) -> Box | None:
         areas = await asyncio.to_thread(rectangles, await self._hardware.grab())
-        if field := field_for(box, areas, [e.box for e in self._elements if e.box]):
+        return field_for(label, areas, [e.box for e in self._elements if e.box])
+
+    async def _field(self, label: Element) -> Box:
+        if field := await self._field_at(await self._box(label)):
             return field
         raise Refused(
             f'No field can be seen beside or below "{label.name}". '
@@ -189,6 +196,20 @@ class Desktop(Computer):
                 await self.press(keys)
             self._typed[field] = self._run.redactor.text(text)
         await self.type(text)
+
+    async def _tick(self, label: Element, wanted: bool) -> None:
+        """Only a click shows what a box held, so one that goes the wrong way is taken back."""
+        box = await self._box(label)
+        await self.move(*box.centre)  # first, since the pointer alone may change its look
+        await self.settle(2)
+        before = ink_before(await self._hardware.grab(), box)
+        await self.click(*box.centre)
+        await self.settle(2)
+        gained = ink_before(await self._hardware.grab(), box) - before
+        if (-gained if wanted else gained) > _INK_OF_A_TICK:
+            await asyncio.sleep(_DOUBLE_CLICK)
+            await self.click(*box.centre)
+            await self.settle(2)
 
     async def _scroll(self, action: Action) -> None:
         if action.target:
@@ -218,21 +239,17 @@ class Desktop(Computer):
         if any(window.title.casefold() == command.casefold() for window in before):
             await self._switch_to(command)
             return
-        try:
-            words = shlex.split(self._run.secrets.fill(command), posix=os.name != "nt")
-        except ValueError:
-            words = []
-        if not words or "://" in words[0]:
-            raise Broken(f'"{command}" is neither the title of a window nor a command.')
-        quiet: dict[str, Any] = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL)
-        program = await self._programs.enter_async_context(
-            process_tree([word.strip('"') for word in words], cwd=self._run.settings.root, **quiet)
-        )
+        if await self._programs.end_earlier(command):
+            await self.settle(5)
+            before = await self._list_windows()
+        program = await self._programs.start(command)
         handles = {window.handle for window in before}
         deadline = time.monotonic() + _START_SECONDS
         while not (new := [w for w in await self._list_windows() if w.handle not in handles]):
-            if program.returncode:
-                raise Broken(f'"{command}" ended with code {program.returncode} and no window.')
+            if program.process.returncode:
+                problem = self._programs.how_it_ended(program, " and no window")
+                await self._programs.end(program)
+                raise Broken(problem)
             if time.monotonic() > deadline:
                 raise Broken(f'"{command}" opened no window within {_START_SECONDS} s.')
             await asyncio.sleep(0.1)

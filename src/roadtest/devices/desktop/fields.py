@@ -68,6 +68,15 @@ def field_for(label: Box, areas: Sequence[Box], texts: Sequence[Box]) -> Box | N
     return min(around or near, key=lambda field: claim(label, field), default=None)
 
 
+def ink_before(image: Image.Image, label: Box) -> float:
+    """How much the place left of a label stands out. In any theme, a tick adds to it."""
+    left = max(0, label.x - 1.5 * label.height)
+    place = image.crop((left, label.y, label.x + label.height, label.y + label.height))
+    pixels = numpy.asarray(place.convert("L"), dtype=float)
+    ground = numpy.median(pixels[[0, -1]])
+    return float(numpy.abs(pixels - ground).mean())
+
+
 def _could_be_field(area: Box, label: Box, areas: Sequence[Box], texts: Sequence[Box]) -> bool:
     """A panel holds other areas, and a button has its text in the middle."""
     if area.height < 0.4 * label.height or area.width < 1.5 * label.height:

@@ -1,5 +1,6 @@
 """Secrets in text that was read by OCR, which may have misread, split or cut them."""
 
+import re
 from collections.abc import Mapping
 from difflib import SequenceMatcher
 
@@ -11,9 +12,23 @@ _TELLING_PIECE = 10
 def without_secrets(words: str, secrets: Mapping[str, str]) -> str:
     """With `{NAME}` for each stretch that is much like a secret, or is a long piece of one."""
     for name, secret in secrets.items():
-        while span := _span_like(words, secret, f"{{{name}}}"):
-            words = f"{words[: span[0]]}{{{name}}}{words[span[1] :]}"
+        words = _without(words, secret, f"{{{name}}}")
     return words
+
+
+def _without(words: str, secret: str, placeholder: str) -> str:
+    if not (span := _span_like(words, secret, placeholder)):
+        return words
+    found = words[span[0] : span[1]]
+    before, after = (_without(w, secret, placeholder) for w in (words[: span[0]], words[span[1] :]))
+    return before + (found if _is_only_its_word(found, secret) else placeholder) + after
+
+
+def _is_only_its_word(found: str, secret: str) -> bool:
+    """The label "Password" is much like the secret `password1`, and has to stay readable."""
+    word = found.rstrip("!").casefold()
+    short = word.isalpha() and len(word) < _TELLING_PIECE
+    return short and not secret.isalpha() and word in re.findall(r"[^\W\d_]+", secret.casefold())
 
 
 def _span_like(words: str, secret: str, placeholder: str) -> tuple[int, int] | None:

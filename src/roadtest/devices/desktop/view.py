@@ -1,5 +1,6 @@
 """One picture of the screen, as elements and as a screenshot, both free of secrets."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -15,6 +16,8 @@ from roadtest.devices.layout import contains, in_rows
 from roadtest.devices.masking import masked_png
 
 _EDITED = frozenset({"edited"})
+# OCR reads the box before a label as a part of it: a geometric shape, a tick or a letter.
+_TICK_BOX = re.compile(r"([\u25a0-\u25ff☐☑☒✓✔√口] ?|[xXvV] )(?=\w)")
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Viewer:
                     "text",
                     words,
                     states=_EDITED if edited else frozenset(),
+                    aliases=(words[mark.end() :],) if (mark := _TICK_BOX.match(words)) else (),
                     context=tuple(other for place, other, _ in row if place != box),
                     box=box,
                 )
