@@ -17,12 +17,13 @@ from tests.support.fake_model import tool_call
 from tests.support.site import scripted
 
 PAGE = """<h1>Save your work</h1><button aria-label=Delete><svg width=9 height=9></svg></button>
-<table><tr><td>1041<td>Bob Stone<td>Open<tr><td>1042<td>Bob Marley<td>Shipped
+<table><tr><td>1041<td><input value=3><td>Bob Stone<td>Open<tr><td>1042<td>Bob Marley<td>Shipped
 <tr><td>1043<td>Al<td><select aria-label=State><option>Late<option>A-<option>Equatorial Guinea</select></table>
 <div><div><div>77</div><div>Lost</div></div><div><div>78</div><div>Found</div></div></div>
 <label>Name <input value=Ada></label><select size=2 aria-label=Land><option>Peru<option>Chile</select>
 <dl><dt>Total:<dd>12</dl><button>C#</button><button>Zoom -</button>
-<input aria-label=Code oninput="value = value.toUpperCase()">"""
+<ul><li>Tea <a href=#!>Drop</a><li>Rum <a href=#!>Drop</a></ul>
+<iframe style="width:0; height:0" srcdoc=Unseen></iframe><input aria-label=Code oninput="value = value.toUpperCase()">"""
 STATUSES = {
     'The "Delete" button is shown': "PASSED",
     'The "Delete" button is not shown': "FAILED",
@@ -30,6 +31,7 @@ STATUSES = {
     'The "Save" button is not shown': "PASSED",
     'Expect "Shipped" in the row "1042"': "PASSED",
     'Expect "Shipped" in the row "1041"': "FAILED",
+    '"Open" is not shown in the row "1041"': "FAILED",
     'Expect "Late" in the row "1043"': "PASSED",
     'Expect "Shipped" in the row "Bob"': "UNCLEAR",
     '"Shipped" is not shown in the row "1041"': "PASSED",
@@ -42,6 +44,8 @@ STATUSES = {
     '"A-" is selected': "FAILED",
     '"{order_no}" is not shown': "UNCLEAR",
     'Type {order_no} into "Name"': "UNCLEAR",
+    'Expect "Unseen"': "FAILED",
+    'Click "Drop"': "UNCLEAR",
     'Click "C++"': "UNCLEAR",
     'Click "Zoom +"': "UNCLEAR",
     'Select "A+" from "State"': "UNCLEAR",
@@ -73,6 +77,18 @@ def test_an_absence_waits_for_a_countdown(run):
     script = "let n = 0; setInterval(() => ++n == 6 && this.after(' Error'), 100)"
     page = f'<button onclick="{script}">Go</button>'
     assert run(page, 'Click "Go" - "Error" is not shown').status == "FAILED"
+
+
+def test_one_download_proves_one_action(browsing, site, tmp_path):
+    site.pages["/"] = "<a download=a.csv href=data:,x>One</a><button>Two</button>"
+
+    async def work(_, device):
+        driver = Driver(device, limits=Limits(wait=30))
+        first = await driver.step("1", 'Click "One" - "a.csv" is downloaded')
+        second = await driver.step("2", 'Click "Two" - "a.csv" is downloaded within 1 ms')
+        return first.status, second.status
+
+    assert browsing.in_trial(tmp_path, work, url=site.url, model="none") == ("PASSED", "FAILED")
 
 
 def test_the_browsers_own_bubble_is_shown(run):

@@ -13,7 +13,7 @@ from roadtest.checks.model_judge import ModelJudge
 from roadtest.core.errors import TrialError
 from roadtest.core.transcript import CheckEvent
 from roadtest.core.verdict import Status
-from roadtest.devices.base import Element, Snapshot
+from roadtest.devices.base import Action, Element, Snapshot
 from roadtest.driver.locating import FIELDS, TICKS
 from roadtest.driver.matching import folded, holds_words, same_name
 from roadtest.driver.parts import Expect, Statement
@@ -43,6 +43,7 @@ class Expectations:
     def __init__(self, screen: Screen) -> None:
         self._screen = screen
         self._sighting = Sighting(screen)
+        self._counted: dict[str, tuple[int, Action | None]] = {}
 
     async def by_code(self, expect: Expect, patience: float | None = None) -> Finding:
         """Raises `Undecided` where it takes a judge."""
@@ -222,10 +223,7 @@ class Expectations:
             case "text":
                 return self._text(expect)
             case "download":
-                if any(folded(name) == folded(expect.text) for name in snapshot.downloads):
-                    return _PASSED
-                others = f" Downloaded: {', '.join(snapshot.downloads)}." * bool(snapshot.downloads)
-                return Status.FAILED, f'"{expect.text}" was not downloaded.{others}'
+                return self._download(expect.text)
             case "title":
                 fits = same_name if expect.exact else holds_words
                 if fits(screen.reveal(snapshot.title), screen.reveal(expect.text)):
@@ -236,6 +234,17 @@ class Expectations:
                     return _PASSED
                 return Status.FAILED, f"The address is {snapshot.url}."
         return self._control(expect)
+
+    def _download(self, name: str) -> Finding:
+        """A file that one check has counted does not prove a later action as well."""
+        downloads, action = self._screen.latest.downloads, self._screen.last_action
+        count = sum(folded(each) == folded(name) for each in downloads)
+        counted, after = self._counted.get(folded(name), (0, None))
+        if count > counted or (count and after is action):
+            self._counted[folded(name)] = count, action
+            return _PASSED
+        others = f" Downloaded so far: {', '.join(downloads)}." * bool(downloads)
+        return Status.FAILED, f'"{name}" was not downloaded{" again" * bool(count)}.{others}'
 
     def _text(self, expect: Expect) -> Finding:
         screen, sighting = self._screen, self._sighting

@@ -55,13 +55,17 @@ class Sighting:
         screen, elements = self._screen, self._screen.latest.elements
         name, locator = screen.filled(place.name), screen.locator()
         field = locator.find(Target(name), FIELDS)
-        if field.exact and field.one and field.one.is_control and not expect.role:
-            return self.holds([field.one.value], expect.text)
+        # A field in a row often goes by that row's first text.
+        named = field.one if field.exact and field.one and field.one.is_control else None
+        if named and not expect.role and "listed" not in named.states:
+            return self.holds([named.value], expect.text)
         placed = [e for e in elements if "listed" in e.states or self.holds([e.group], name)]
         places: dict[tuple[str, ...], list[Element]] = defaultdict(list)
         for element in locator.within(placed, name):
-            in_section = self.holds([element.group], name)
+            in_section = same_name(element.group, name) or not self.holds(element.context, name)
             places[(element.group,) if in_section else element.context].append(element)
+        if not places and named and not expect.role:
+            return self.holds([named.value], expect.text)
         if not places:
             if not self.holds(screen.latest.text, name) and not expect.holds:
                 raise Undecided(f"{place} is not shown, so an absence in it proves nothing.")

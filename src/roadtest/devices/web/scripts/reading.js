@@ -51,7 +51,7 @@ class Reading {
       this.#control(el, role, box, at, shown);
       at.control = role !== "listbox";
     } else if (shown && el.matches("iframe,frame")) {
-      this.#add(el, "frame", "", box, at);
+      if (el.clientWidth > 1 && el.clientHeight > 1) this.#add(el, "frame", "", box, at);
     } else if (shown && !at.control && el.matches("img,canvas,[role=img]")) {
       const name = labelOf(el) || el.alt || el.title || (el.localName === "canvas" ? "canvas" : "");
       if (name) this.#add(el, styled || at.role === "clickable" ? "clickable" : "image", name, box, at);
@@ -120,7 +120,9 @@ class Reading {
       element.options = [...el.options].filter((o) => !o.disabled && !o.hidden).map((o) => tidy(o.label));
     }
     if (!shown && !isField(el)) element.states.push("unseen");
-    if (role === "link" && !/^(#?$|javascript:)/.test(el.getAttribute("href") || "")) {
+    // What a script makes of a link in a row may depend on that row.
+    const scripted = at.row && (el.onclick || Object.keys(el.dataset).some((key) => /(^i|I)d$/.test(key)));
+    if (role === "link" && !scripted && !/^((#[!0]?)?$|javascript:)/.test(el.getAttribute("href") || "")) {
       element.address = String(el.href);
     }
     const drawn = el.localName === "input" && role === "button" ? el.value : !el.value && el.placeholder;
