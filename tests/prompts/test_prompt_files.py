@@ -46,6 +46,21 @@ def test_variables_have_their_types_and_defaults(tmp_path, encoding):
     assert (file.uses("agent"), file.uses("vars")) == ({"set"}, {"strict", "items", "tone"})
 
 
+def test_a_misspelt_name_is_pointed_out(tmp_path, caplog):
+    file = prompt(tmp_path, PROMPT.replace("agent.set.name", "agent.set.naem"))
+    file.build(None, {"items": 1}, DATA)
+    assert caplog.messages == ["A prompt has a gap, since nothing is supplied as 'naem'."]
+    with pytest.raises(PromptError, match="nothing is supplied as 'set'"):
+        file.build(None, {"items": 1}, {})
+
+
+def test_values_are_not_guessed_at(tmp_path):
+    text = PROMPT.replace("[dry, warm], default_value: dry", "[no, 007, 1.10], default_value: 007")
+    variables = prompt(tmp_path, text).definition.variant().vars
+    assert variables["tone"].choices == ["no", "007", "1.10"]
+    assert [v.default_value for v in variables.values()] == [True, None, "007"]
+
+
 @pytest.mark.parametrize(
     ("given", "name"),
     [

@@ -1,18 +1,34 @@
 """From a prompt file, its variables and an agent's data to messages for a model."""
 
+import logging
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Template, TemplateSyntaxError, nodes
+from jinja2 import Template, TemplateSyntaxError, Undefined, nodes
 from jinja2.sandbox import SandboxedEnvironment
 from pydantic import BaseModel, ConfigDict
 
 from roadtest.core.errors import ConfigError
 from roadtest.prompts.definition import PromptError, PromptVariant, Role, read_definition
 
-_JINJA = SandboxedEnvironment(trim_blocks=True, lstrip_blocks=True)
+log = logging.getLogger("roadtest.service")
+
+
+class _Missing(Undefined):
+    """A prompt may test for what is optional. One that prints it may have a typing error."""
+
+    @property
+    def _undefined_message(self) -> str:
+        return self._undefined_hint or f"nothing is supplied as '{self._undefined_name}'"
+
+    def __str__(self) -> str:
+        _warn_once(self._undefined_message)
+        return ""
+
+
+_JINJA = SandboxedEnvironment(trim_blocks=True, lstrip_blocks=True, undefined=_Missing)
 
 
 class Message(BaseModel):
@@ -66,7 +82,9 @@ class PromptFile:
         self, variant: str | None, given: Mapping[str, Any], agent_data: Mapping[str, Any]
     ) -> Prompt:
         chosen = self.definition.variant(variant)
-        spaces = {"agent": _Space(agent_data), "vars": _Space(self.values(variant, given))}
+        left_out = {key: Undefined(name=key) for key in chosen.vars}  # no gap, if it is optional
+        values = left_out | self.values(variant, given)
+        spaces = {"agent": _Space(agent_data), "vars": _Space(values)}
         messages = []
         for message, source in zip(chosen.messages, self._sources[chosen.name], strict=True):
             try:
@@ -101,6 +119,11 @@ class _Space(dict[str, Any]):
 
     def __getattribute__(self, name: str) -> Any:
         return self[name] if name in self else super().__getattribute__(name)
+
+
+@lru_cache(maxsize=256)
+def _warn_once(reason: str) -> None:
+    log.warning("A prompt has a gap, since %s.", reason)
 
 
 @lru_cache(maxsize=256)

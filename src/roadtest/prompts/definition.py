@@ -4,12 +4,12 @@ import math
 from pathlib import Path
 from typing import Any, Literal, Self
 
-import yaml
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from roadtest.core.config import did_you_mean, validated
 from roadtest.core.errors import ConfigError
 from roadtest.core.files import read_text
+from roadtest.prompts.as_typed import read_yaml
 
 Role = Literal["system", "user", "assistant"]
 
@@ -28,7 +28,7 @@ class PromptError(ConfigError):
 
 
 class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid")
 
 
 class PromptVariableDefinition(_Strict):
@@ -45,7 +45,7 @@ class PromptVariableDefinition(_Strict):
             raise ValueError("an enum needs 'choices', and no other type takes them")
         if self.default_value not in (None, ""):
             try:
-                self.parse(self.default_value)
+                self.default_value = self.parse(self.default_value)
             except ValueError as error:
                 raise ValueError(f"default_value {error}") from None
         return self
@@ -120,15 +120,9 @@ class PromptDefinition(_Strict):
 
 def read_definition(path: Path) -> PromptDefinition:
     try:
-        return validated(PromptDefinition, yaml.load(read_text(path), _Loader), str(path))
-    except (yaml.YAMLError, RecursionError) as error:
-        reason = " ".join(str(error).replace('in "<unicode string>", ', "in ").split())
-        raise PromptError(f"{path} is not valid YAML: {reason}", "file") from None
+        return validated(PromptDefinition, read_yaml(path), str(path))
     except ConfigError as error:
         raise PromptError(str(error), "file") from None
-
-
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
 def _number(text: str) -> int | float:
