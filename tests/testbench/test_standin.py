@@ -10,7 +10,7 @@ from testbench_cli_reporter.testbench import Connection
 
 from roadtest.testbench.access import PermissionWithCode
 from roadtest.testbench.report import Report, zipped
-from roadtest.testbench.standin import StandIn
+from roadtest.testbench.standin import StandIn, sample_project
 from tests.support.project import SHARED, needs_shared
 
 
@@ -64,7 +64,7 @@ def test_a_malformed_import_fails_and_changes_nothing(server):
     assert json.dumps(server.project.files) == before
 
 
-def test_the_vendors_client_can_sign_in_and_export(server, monkeypatch):
+def test_the_vendors_client_can_sign_in_export_and_import(server, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     conn = Connection(server.url, False, loginname="tester", password="tester")
     try:
@@ -72,9 +72,21 @@ def test_the_vendors_client_can_sign_in_and_export(server, monkeypatch):
             "1", "2", "3", config_model.TestCycleJsonReportOptions.from_dict({})
         )
         content = conn.get_json_report_data("1", conn.wait_for_tmp_json_report_name("1", job))
+        upload = call(server, "tester", "POST", "executionResults", data=zipped({})).json()
+        assert conn.trigger_execution_json_results_import("1", "3", upload["fileName"])
     finally:
         conn.close()
     assert Report(content, "it").set_uids == ["RT-TC-1", "RT-TC-2", "RT-TC-3"]
+
+
+def test_values_in_yaml_stay_as_typed(tmp_path):
+    cases = "[values: {a: 007}, values: {a: 12.50}, values: {a: no}, values: {a: 2026-01-02}]"
+    (path := tmp_path / "p.yaml").write_text(
+        f"name: P\nthemes: {{T: [{{name: S, steps: [Go], cases: {cases}}}]}}"
+    )
+    files = sample_project(path).files
+    values = [files[f"RT-TC-1-PC-{n}"]["parameters"][0]["value"] for n in range(1, 5)]
+    assert values == ["007", "12.50", "no", "2026-01-02"]
 
 
 @needs_shared

@@ -5,12 +5,10 @@ import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-import yaml
 from pydantic import BaseModel, ConfigDict
 
 from roadtest.core.config import validated
-from roadtest.core.errors import ConfigError
-from roadtest.core.files import read_text
+from roadtest.prompts.as_typed import read_yaml
 from roadtest.testbench.richtext import as_document, escape_html
 from roadtest.testbench.standin.project import Project, overall
 from roadtest.testbench.tree import Json
@@ -58,10 +56,7 @@ class _ProjectFile(_Written):
 
 
 def sample_project(path: Path = _SAMPLE) -> Project:
-    try:
-        written = validated(_ProjectFile, yaml.safe_load(read_text(path)), str(path))
-    except yaml.YAMLError as error:
-        raise ConfigError(f"{path} is not valid YAML: {error}") from None
+    written = validated(_ProjectFile, read_yaml(path), str(path))
     return project_from(written.name, written.themes)
 
 

@@ -147,7 +147,8 @@ class Project:
         uid = case["uniqueID"]
         stored = self.files[uid]
         state = {name: case["result"][name] for name in _RESULT}
-        comments = {"comments": (case.get("comments") or {}).get("html") or ""}
+        given = case.get("comments")
+        comments = {"comments": given.get("html") or given.get("plain") or ""} if given else {}
         self.node(uid)["exec"] |= state
         summary |= state | comments
         stored["exec"] |= state | comments

@@ -15,14 +15,17 @@ class Refusal(Exception):
         self.status = status
 
 
-def checked(content: bytes, shape: str) -> Any:
-    """The JSON, if it fits that type. The types are generated from TestBench's own schema."""
+def checked(content: bytes, shape: str, *ignored: str) -> Any:
+    """The JSON, if it fits that type. The types are generated from TestBench's own schema.
+
+    `ignored` are keys that TestBench's own client sends, though the schema does not list them.
+    """
     try:
         _adapter(shape).validate_json(content, strict=True, extra="forbid")
     except ValidationError as error:
-        first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "the body"
-        raise Refusal(400, f"Not a {shape}: {where}: {first['msg']}") from None
+        for problem in error.errors():
+            if (where := ".".join(map(str, problem["loc"])) or "the body") not in ignored:
+                raise Refusal(400, f"Not a {shape}: {where}: {problem['msg']}") from None
     return jsonio.loads(content)
 
 

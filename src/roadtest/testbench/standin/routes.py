@@ -82,7 +82,7 @@ def _route(
 
 @_route("GET login/session")
 def _session(call: Call) -> Json:
-    return {"userKey": call.user.key, "login": call.user.login, "globalRoles": ["ProjectUser"]}
+    return {"userKey": call.user.key, "login": call.user.login, "globalRoles": _global_roles(call)}
 
 
 @_route("GET serverLocations")
@@ -93,6 +93,11 @@ def _locations(call: Call) -> Json:
 @_route("GET users/self", May.ReadOwnUserDetails)
 def _self(call: Call) -> Json:
     return {**call.user.reference, "login": call.user.login, "email": "", "active": True}
+
+
+@_route("GET users/self/globalRoles", May.ReadOwnUserDetails)
+def _global_roles(call: Call) -> list[str]:
+    return ["ProjectUser"]
 
 
 @_route("GET users/self/projectRoles", May.ReadOwnUserDetails)
@@ -109,12 +114,25 @@ def _roles(call: Call) -> list[Json]:
 def _project(call: Call) -> Json:
     project = call.project
     exchange = f"default_{project.exchange_format}"
-    return {"key": project.key, "name": project.name, "exchangeFormat": exchange}
+    own = {"key": project.key, "name": project.name, "tovsCount": 1, "projectContext": None}
+    return {**_particulars(project), **own, "exchangeFormat": exchange}
 
 
 @_route(f"GET {_P}/tovs/{{tov}}", May.ReadProjectDetails)
 def _tov(call: Call) -> Json:
-    return {"key": call.project.tov_key, "name": "Version 1", "exchangeFormat": "inherited"}
+    own = {"key": call.project.tov_key, "name": "Version 1", "exchangeFormat": "inherited"}
+    return {**_particulars(call.project), **own}
+
+
+def _particulars(project: Project) -> Json:
+    return {
+        "creationTime": "2026-01-01T00:00:00.000+01:00",
+        "status": "Active",
+        "visibility": True,
+        "cyclesCount": int(bool(project.cycle_key)),
+        "description": "",
+        **dict.fromkeys(("lockerKey", "startDate", "endDate")),
+    }
 
 
 @_route(f"POST {_P}/tovs/{{tov}}/structure", May.ReadTestThemeTree)
@@ -139,9 +157,8 @@ def _specification(call: Call) -> Json:
 @_route(f"POST {_P}/tovs/{{tov}}/report", May.ReadTovReport)
 @_route(f"POST {_P}/cycles/{{cycle}}/report", May.ReadCycleReport)
 def _order_report(call: Call) -> Json:
-    # TestBench's own client adds basedOnExecution, though the schema does not list it.
-    body = call.body.replace(b'"basedOnExecution"', b'"suppressFilteredData"')
-    content = call.project.report(checked(body, "CycleReportOptions"), "cycle" in call.keys)
+    options = checked(call.body, "CycleReportOptions", "basedOnExecution")
+    content = call.project.report(options, "cycle" in call.keys)
     name = call.server.shelf.put("report", call.user, content)
     return _job(call, "report", {"ReportingSuccess": {"reportName": name}})
 
@@ -158,7 +175,8 @@ def _upload(call: Call) -> Json:
 
 @_route(f"POST {_P}/cycles/{{cycle}}/import", May.ImportExecutionResults, _IMPORTERS)
 def _import(call: Call) -> Json:
-    name = checked(call.body, "ExecutionImportOptions")["fileName"]
+    unlisted = "ignoreNonExecutedTestCases", "checkPaths"
+    name = checked(call.body, "ExecutionImportOptions", *unlisted)["fileName"]
     content = call.server.shelf.get("upload", call.user, name)
     try:
         if call.project.exchange_format != "json":

@@ -10,11 +10,16 @@ from roadtest.testbench.richtext import (
 
 __all__ = [
     "add_html_body_tags",
+    "build_disclaimer_html",
     "escape_html",
     "extract_text_from_html_body",
     "has_visible_text",
     "strip_html_body_tags",
 ]
+
+
+def build_disclaimer_html(disclaimer_text: str) -> str:
+    return f"<p><small>{disclaimer_text}</small></p>"
 
 
 def has_visible_text(html: str) -> bool:
