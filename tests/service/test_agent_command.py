@@ -4,7 +4,9 @@ import re
 from roadtest import compat
 from roadtest.testbench.standin import sample_project
 from tests.support.fake_model import refusal, text_of
+from tests.support.fake_providers import FakeProviders
 from tests.support.project import REPO, SHARED, needs_shared
+from tests.support.service import agent_table
 
 
 def export(project):
@@ -25,6 +27,42 @@ def test_a_report_is_reviewed_into_html_and_a_rerun_pays_only_for_the_rest(proje
     assert "at most three problems" in text_of(model.requests[-1])
     html = "".join(path.read_text() for path in (project.root / "results").rglob("*.html"))
     assert "Add &lt;b&gt;limits&lt;/b&gt;." in html and "Fine." in html
+
+
+def test_a_plain_agents_result_is_what_it_wrote_and_logged_and_it_replays(project):
+    agent = """
+        from testbench_ai_service.agents.base import Agent
+        from testbench_ai_service.log import logger
+        from testbench_ai_service.models.agent import PrecheckResult
+        from testbench_ai_service.utils.testbench import get_test_case_set_nodes
+
+        class Plain(Agent):
+            async def precheck(self, context, conn):
+                return PrecheckResult(passed=True)
+
+            async def run(self, context, conn, llm_client, item_ids):
+                configs = context.llm_config, context.prompt_config
+                answer = (await self.get_ai_response(llm_client, *configs)).result
+                key = get_test_case_set_nodes(conn, context)[0].spec.key
+                url = f"{conn.server_url}2/projects/1/specifications/{key}"
+                conn.session.patch(url, json={"description": answer})
+                logger.info("Risk: %s", answer)
+    """
+    project.write("plain.py", agent)
+    variants = "variants: [{name: v, messages: [text: Hi]}]"
+    project.write(
+        "prompts/prompt.yaml", f"name: P\ndefault_model: m\ndefault_variant: v\n{variants}"
+    )
+    table = agent_table("plain", "plain.Plain", "prompt.yaml")
+    project.write("config.toml", '[testbench-ai-service]\nllm_config.provider = "openai"' + table)
+    with FakeProviders() as providers:
+        project.env = providers.env
+        recorded = project.run("plain", export(project), "--record", command="agent")
+    project.env = {"OPENAI_API_KEY": None}
+    replayed = project.run("plain", "export.zip", "--replay", command="agent")
+    for run in (recorded, replayed):
+        result = run.trials["plain"]["details"].get("result", run.output)
+        assert re.fullmatch(r"RT-TC-1, description:\n(.+)\n\nRisk: \1", result), result
 
 
 def test_the_reviewer_takes_ui_test_files(project, model):

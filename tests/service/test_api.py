@@ -352,7 +352,9 @@ def test_a_lock_that_another_user_takes_over_is_respected(it):
     wait_until(lambda: it.model.requests)
     it.tb.project.node("RT-TC-1")["spec"]["locker"] = USERS[1].reference
     it.go.set()
-    assert it.service.ended(job)["reason"] == "RT-TC-1: designer has locked RT-TC-1."
+    (item,) = it.service.ended(job)["items"]
+    assert item["reason"].endswith("could not be written. designer has locked RT-TC-1.")
+    assert (item["status"], item["details"]) == ("BROKEN", {"result": "Looks fine."})
     assert it.tb.project.locks() == {"RT-TC-1": "designer"}
 
 

@@ -36,12 +36,15 @@ from testbench_cli_reporter.testbench import Connection
 from roadtest.service import ItemAgent
 from testbench_ai_service.agents.base import Agent, AgentData
 from testbench_ai_service.agents.test_case_set_reviewer.agent import TestCaseSetReviewer
+from testbench_ai_service.exceptions import handle_requests_http_error
 from testbench_ai_service.log import logger
 from testbench_ai_service.models.agent import PrecheckResult
 from testbench_ai_service.models.prompt import Message
 from testbench_ai_service.models.testbench import *
 from testbench_ai_service.utils import agent, html_utils, prompt_utils, testbench
 from testbench_ai_service.utils.build_prompt_utils import build_prompt
+from testbench_ai_service.utils.i18n import get_translation
+from testbench_ai_service.utils.template_utils import render_template, resolve_template_path
 from testbench_ai_service.utils.testbench_helpers import test_case_set_as_str
 
 
@@ -139,6 +142,60 @@ class Picky(TestCaseSetReviewer):
 
 class Incomplete(Agent):
     pass
+
+
+class Careless(Unruly):
+    async def run(self, *, item_ids, llm_client, conn, context):
+        async def later():
+            await llm_client.query_llm("m", [Message(content="late")])
+            if context.root_key == "raise":
+                raise RuntimeError("too late")
+
+        asyncio.create_task(asyncio.Event().wait() if context.root_key == "forever" else later())
+
+
+class Copied(Agent):
+    '''Uses what the built-in agents of release 1.3.0 use.'''
+
+    async def precheck(self, context, conn):
+        try:
+            conn.session.get(f"{conn.server_url}2/projects/{context.root_key or 1}")
+        except requests.HTTPError as error:
+            handle_requests_http_error(error)
+        assert testbench.has_any_allowed_role(conn, "1", [GlobalHumanRole.ProjectUser])
+        assert testbench.get_tov_details(conn, "1", "2").exchangeFormat == "inherited"
+        assert testbench.get_project_details(conn, "1").exchangeFormat == "default_json"
+        assert testbench.get_own_project_memberships(conn)[0].roles == [ProjectRole.TestManager]
+        tree = testbench.get_test_structure_tree(conn, "1", "2")
+        nodes = testbench.get_test_case_set_nodes(conn, context)
+        assert nodes == [node for node in tree.nodes if isinstance(node, TestCaseSetNode)]
+        assert nodes[0].spec.status is SpecStatus.InProgress
+        said = get_translation("shared.precheck.spec_locked", context.language, uid="X")
+        return PrecheckResult(passed=True, items=[nodes[1].base.key], warnings=[said])
+
+    async def run(self, context, conn, llm_client, item_ids):
+        spec = testbench.get_test_case_set_details(conn, "1", item_ids[0]).spec
+        assert spec.priority == "Undefined" == spec.model_dump()["priority"]
+        path = resolve_template_path(
+            "template.jinja", context.templates_dir, context.language, "picky"
+        )
+        old = html_utils.strip_html_body_tags(spec.reviewComment)
+        html = render_template(path, {"previous_review_comment": old, "review_notes": "<i>a</i>"})
+        change = SpecificationDetailsForUpdate(reviewComment=RichTextInfo(html=html, images=[]))
+        await testbench.patch_test_structure_element_spec(conn, "1", spec.key, change)
+"""
+SHARING = """
+import asyncio
+
+from roadtest.service import ItemAgent
+
+TURNS = asyncio.Semaphore(1)
+
+
+class Sharing(ItemAgent):
+    async def process(self, item):
+        async with TURNS:
+            return await item.ask()
 """
 
 
@@ -153,8 +210,11 @@ def running(tmp_path_factory):
         "<html><body>{{ previous_review_comment }}"
         "<h1>Unser Review</h1>{{ review_notes }}</body></html>",
     )
-    names = ["Released", "Unruly", "Flaky", "Picky", "Incomplete"]
+    names = ["Released", "Unruly", "Flaky", "Picky", "Incomplete", "Careless", "Copied"]
     tables = [agent_table(name.lower(), f"mine.{name}") for name in names]
+    tables.append(agent_table("sharing", "sharing.Sharing"))
+    project.write("sharing.py", SHARING)
+    project.write("roadtest.toml", "grace = 1")
     project.write("config.toml", "".join([agent_table("broken", "broken.Agent"), *tables]))
     with FakeModel() as model, StandIn() as tb:
         project.env.update(model.env)
@@ -172,7 +232,7 @@ def it(running):
 
 def test_a_class_that_does_not_load_is_logged_and_left_out(it):
     keys = [agent["key"] for agent in it.service.get("/agents").json()]
-    assert keys == ["released", "unruly", "flaky", "picky"]
+    assert keys == ["released", "unruly", "flaky", "picky", "careless", "copied", "sharing"]
     assert "No module named 'not_installed' (broken.py:1)" in it.service.output
     assert "it does not define precheck or run" in it.service.output
     entry = it.service.get("/openapi.json").json()["paths"]["/flaky"]["post"]
@@ -245,6 +305,29 @@ def test_a_gather_is_bounded_and_one_bad_item_neither_stops_the_rest_nor_leaks(i
     assert "no luck with {TOKEN}" in job["reason"] and "using {TOKEN}" in it.service.output
     files = (path for path in it.project.root.rglob("*") if path.is_file())
     assert [path for path in files if it.service.token.encode() in path.read_bytes()] == []
+
+
+def test_an_agent_that_was_copied_from_a_built_in_one_runs(it):
+    job = it.service.run("copied")
+    assert job["state"] == "finished", job
+    assert job["warnings"] == ["X wurde ausgelassen: Eine andere Person hat das Element gesperrt."]
+    comment = it.tb.project.files["RT-TC-2"]["spec"]["reviewComment"]
+    assert comment.endswith("account?<h1>Unser Review</h1><i>a</i></body></html>")
+    assert it.service.trigger("copied", root_key="99").status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("how", "status", "calls"),
+    [("", "PASSED", 1), ("raise", "BROKEN", 1), ("forever", "WARNING", 0)],
+)
+def test_tasks_that_a_run_does_not_await_are_not_dropped_silently(it, how, status, calls):
+    job = it.service.run("careless", root_key=how)
+    assert (job["items"][0]["status"], job["model_calls"]) == (status, calls), job
+
+
+def test_a_semaphore_in_an_agents_module_serves_all_items_and_jobs(it):
+    for _ in range(2):
+        assert it.service.run("sharing")["progress"]["statuses"] == {"PASSED": 3}
 
 
 def test_an_item_is_retried_without_paying_again(it):

@@ -6,8 +6,11 @@ import shutil
 import zipfile
 
 import jsonschema
+import pytest
 import requests
 
+from roadtest.driver.quoting import Quotes
+from roadtest.service.agents.steps import calls_of
 from roadtest.testbench.richtext import visible_text
 from roadtest.testbench.standin import Draft, StandIn, project_from
 from tests.support.demo_shop import SHOP_ENV, demo_shop
@@ -75,7 +78,11 @@ def test_only_what_was_seen_is_a_verdict_and_no_test_case_runs_twice(project):
         with serving(project, tb) as service:
             job = service.start(EXECUTOR)
             wait_until(lambda: service.get(f"/jobs/{job}").json()["state"] == "waiting", 180)
+            for _ in range(100):
+                service.get(f"/jobs/{job}")
             service.kill()
+        assert service.output.count("goes on") < 20, "polling must not cut the pauses short"
+        assert "has a gap" not in service.output
         tb.interfere = lambda method, path: None
         project.write("config.toml", '[testbench-ai-service]\napp_url = "about:blank"')
         with serving(project, tb) as service:
@@ -84,6 +91,24 @@ def test_only_what_was_seen_is_a_verdict_and_no_test_case_runs_twice(project):
     assert [item["status"] for item in done["items"]] == ["WARNING", "UNCLEAR", "SKIPPED"], done
     verdicts = [tb.project.files[f"RT-TC-{n}-PC-1"]["exec"]["verdict"] for n in (1, 2, 3)]
     assert verdicts == ["ToVerify", "ToVerify", "Undefined"]
+
+
+def test_an_application_that_is_down_replaces_no_result(project, testbench):
+    with demo_shop() as url:
+        project.write("roadtest.toml", "[ui]\nwait = 1")
+    with serving(project, testbench, "--url", url) as service:
+        (item,) = service.run(EXECUTOR, **one_set("RT-TC-3"))["items"]
+    assert (item["status"], uploads(testbench)) == ("BROKEN", [])
+    assert testbench.project.files["RT-TC-3-PC-1"]["exec"]["verdict"] == "Pass"
+
+
+@pytest.mark.parametrize("step", ['Expect "${text}"', "Erwarte „${text}“"])
+@pytest.mark.parametrize("value", ['Sign in" and "Name', '27" monitor', "„a“", "C:\\"])
+def test_a_value_never_becomes_part_of_the_steps_grammar(step, value):
+    draft = Draft(name="S", steps=[step], cases=[{"values": {"text": value}}])
+    (call,) = calls_of(project_from("P", {"T": [draft]}).files["RT-TC-1-PC-1"])
+    quotes = Quotes()
+    assert quotes.content(quotes.hide(call.text).split()[1]) == value
 
 
 def test_the_example_starts_with_one_command_and_its_printed_request_works(tmp_path, model):

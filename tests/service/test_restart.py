@@ -5,8 +5,6 @@ import threading
 from collections import Counter
 from contextlib import closing
 
-import pytest
-
 from roadtest.testbench.richtext import visible_text
 from roadtest.testbench.standin import StandIn
 from tests.support.fake_model import text_of
@@ -137,11 +135,8 @@ def test_a_plain_run_is_repeated_only_if_it_says_that_is_safe(project, model, te
     assert list(map(visible_text, comments)) == ["", "Answer <b>About RT-TC-3</b>"]
 
 
-@pytest.mark.parametrize("same_server", [True, False])
-def test_a_stop_releases_locks_and_a_token_never_goes_to_another_server(
-    project, model, same_server
-):
-    project.write("roadtest.toml", "grace = 2")
+def test_a_stop_releases_locks_and_the_job_waits_for_its_own_server(project, model):
+    project.write("roadtest.toml", "grace = 1")
     go = threading.Event()
 
     async def reply(body):
@@ -158,9 +153,8 @@ def test_a_stop_releases_locks_and_a_token_never_goes_to_another_server(
             assert (second.code, "Another `roadtest serve`" in second.output) == (3, True)
         assert (service.process.returncode, tb.project.locks()) == (0, {})
         go.set()
-        with serving(project, tb if same_server else other) as service:
-            if same_server:
-                assert service.ended(job)["progress"]["statuses"] == {"PASSED": 3}
-            else:
-                assert service.get("/jobs").json() == []
-                assert [call.status for call in other.log if call.status == 401] == []
+        with serving(project, other) as service:
+            assert service.get("/jobs").json() == []
+        assert [call.status for call in other.log if call.status == 401] == []
+        with serving(project, tb) as service:
+            assert service.ended(job)["progress"]["statuses"] == {"PASSED": 3}

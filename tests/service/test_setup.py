@@ -20,6 +20,7 @@ from roadtest.service.config import load_config
 from roadtest.service.roster import Roster
 from roadtest.testbench.richtext import visible_text
 from roadtest.testbench.standin import StandIn
+from tests.support.project import wait_until
 from tests.support.service import agent_table, serving
 
 TABLE = "[testbench-ai-service]\n"
@@ -51,6 +52,38 @@ def test_a_bad_configuration_says_what_and_where(tmp_path, text, said):
     (path := tmp_path / "config.toml").write_text(text)
     with pytest.raises(ConfigError, match=re.escape(said)):
         dedicated_routes(Roster(load_config(path, {})))
+
+
+def test_the_prompt_of_an_agent_that_is_switched_off_does_not_stop_the_start(tmp_path):
+    override = '[testbench-ai-service.projects.P.agents.a]\nenabled = false\nprompt.variant = "x"'
+    (path := tmp_path / "config.toml").write_text(OURS + override)
+    assert list(Roster(load_config(path, {})).entries) == ["a"]
+
+
+def test_dev_takes_up_changes_and_outlasts_a_bad_one(project, testbench):
+    agent = """
+        from roadtest.service import ItemAgent
+        from words import WORD
+
+        class Mine(ItemAgent):
+            NEEDS_MODEL = False
+
+            async def process(self, item):
+                return WORD
+    """
+    table = agent_table("mine", "mine.Mine", "test_case_set_reviewer/prompt.yaml")
+    project.write("mine.py", agent)
+    project.write("words.py", "WORD = 'old'")
+    project.write("config.toml", table)
+    with serving(project, testbench, "--dev") as service:
+        project.write("config.toml", table + "enabled =")
+        wait_until(lambda: "The change is not taken up. config.toml" in service.output)
+        assert service.run("mine")["items"][0]["details"] == {"result": "old"}
+        project.write("words.py", "WORD = 'newer'")
+        project.write("config.toml", table.replace('"/mine"', '"/moved"'))
+        wait_until(lambda: "POST /moved" in service.output)
+        assert service.run("/moved")["items"][0]["details"] == {"result": "newer"}
+    assert service.process.returncode == 0
 
 
 def test_an_existing_configuration_from_windows_loads(tmp_path):

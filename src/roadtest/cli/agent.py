@@ -45,6 +45,8 @@ def _parse_variables(_: click.Context, __: click.Parameter, pairs: Sequence[str]
     help="A variable of the prompt.",
 )  # fmt: skip
 @click.option("--resume", is_flag=True, help="Continue the latest unfinished run of an agent.")
+@click.option("--record", "mode", flag_value="record", help="Keep every model exchange.")
+@click.option("--replay", "mode", flag_value="replay", help="Answer from recordings/ alone.")
 @serve.config_option
 @serve.url_option
 @common.model_option

@@ -49,7 +49,7 @@ url_option = click.option("--url", metavar="URL", help="The application that the
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A report zip or a YAML file for the stand-in, in place of its sample.",
 )
-@click.option("--dev", is_flag=True, help="Log at the level DEBUG.")
+@click.option("--dev", is_flag=True, help="Log at DEBUG, and restart when code or settings change.")
 @url_option
 @common.model_option
 @common.max_cost_option
@@ -84,8 +84,9 @@ def command(
 
         async def main() -> None:
             async with application(settings) as url:
-                config = service_config(config_file, given, flags, url)
-                await serve(settings, config, partial(_announce, testbench))
+                load = partial(service_config, config_file, given, flags, url)
+                watched = config_file if dev else None
+                await serve(settings, load, partial(_announce, testbench), watched)
 
         asyncio.run(main())
 

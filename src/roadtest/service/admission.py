@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 from roadtest.core.case import Case
 from roadtest.core.errors import ConfigError, describe
-from roadtest.prompts.building import PromptFile
-from roadtest.service.agent import PrecheckResult
+from roadtest.service.agent import PrecheckResult, prompt_model
 from roadtest.service.agents.sets import Picked, SetAgent, works_by_item
 from roadtest.service.callers import Caller
 from roadtest.service.context import ExecutionContext, TriggerAgentRequest
@@ -123,10 +122,9 @@ def _within_scope(request: TriggerAgentRequest, caller: Caller) -> TriggerAgentR
 
 
 def _has_model(place: Workplace, context: ExecutionContext) -> bool:
-    definition = PromptFile(context.prompt_config.file).definition
-    named = definition.variant(context.prompt_config.variant).model or definition.default_model
     try:
-        return place.routing(context).check(context.llm_config.model or named)
+        asked = context.llm_config.model or prompt_model(context.prompt_config)
+        return place.routing(context).check(asked)
     except ConfigError as error:
         raise not_started(context, [str(error)]) from None
 

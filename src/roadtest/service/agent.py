@@ -7,6 +7,7 @@ from typing import Any, ClassVar, TypedDict
 from pydantic import BaseModel
 
 from roadtest.prompts.building import Prompt, PromptFile
+from roadtest.prompts.definition import read_definition
 from roadtest.service.config import LLMConfig, PromptConfig
 from roadtest.service.context import ElementType, ExecutionContext
 from roadtest.service.llm import LLMClient
@@ -73,6 +74,11 @@ def build_prompt(
     """The file is read on every use, so a change to it needs no restart."""
     file = PromptFile(prompt_config.file)
     return file.build(prompt_config.variant, prompt_config.vars or {}, agent_data or {})
+
+
+def prompt_model(prompt_config: PromptConfig) -> str:
+    definition = read_definition(prompt_config.file)
+    return definition.variant(prompt_config.variant).model or definition.default_model
 
 
 async def selected_tree(testbench: Client, context: ExecutionContext) -> Tree:

@@ -1,6 +1,9 @@
 """An agent without a TestBench server: a stand-in is filled with a report, or with test files."""
 
+import logging
 import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from roadtest.core.config import Settings
@@ -14,16 +17,24 @@ from roadtest.service.config import ServiceConfig, built_in_agents
 from roadtest.service.context import ElementType, TriggerAgentRequest
 from roadtest.service.jobs.job import Job
 from roadtest.service.jobs.ledger import JobRecord
+from roadtest.service.logs import logger
 from roadtest.service.refusal import BadField, Refused
 from roadtest.service.roster import Roster
 from roadtest.service.workplace import Workplace
 from roadtest.testbench.access import ProjectRole
 from roadtest.testbench.report import Report
+from roadtest.testbench.richtext import visible_text
 from roadtest.testbench.standin import Project, StandIn, User
 from roadtest.testbench.transport import REPLY_BYTES, TestBenchError
 from roadtest.testbench.tree import Json
 
 JOB = "agent"
+
+_FIELDS = {
+    "description": ("spec", "description"),
+    "review comment": ("spec", "reviewComment"),
+    "execution comment": ("exec", "comments"),
+}
 
 
 def project_in(path: Path) -> Project:
@@ -84,8 +95,46 @@ async def run_agent(
             job = Job(place, record, run, admission.context, caller, admission.hosted)
             for warning in record.order.warnings:
                 run.context.notice(warning)
-            await job.carry_out(run.execute_until_interrupted(observer))
+            with _watching(project) as job.result_of_run:
+                await job.carry_out(run.execute_until_interrupted(observer))
             return run
+
+
+class _Lines(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__(logging.INFO)
+        self.lines: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        try:
+            self.lines.append(record.getMessage())
+        except (TypeError, ValueError):  # its arguments do not fit its format
+            self.handleError(record)
+
+
+@contextmanager
+def _watching(project: Project) -> Iterator[Callable[[], str]]:
+    """A plain agent returns nothing. Its result is what it wrote into sets, and what it logged."""
+
+    def fields() -> dict[str, str]:
+        return {
+            f"{uid}, {name}": (project.files[uid].get(part) or {}).get(key) or ""
+            for uid in project.set_uids()
+            for name, (part, key) in _FIELDS.items()
+        }
+
+    def result() -> str:
+        changed = {name: text for name, text in fields().items() if text != before[name]}
+        written = [f"{name}:\n{visible_text(text)}" for name, text in changed.items()]
+        return "\n\n".join([*written, *log.lines])
+
+    before, log = fields(), _Lines()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(log)
+    try:
+        yield result
+    finally:
+        logger.removeHandler(log)
 
 
 def _request(project: Project, choices: Json) -> TriggerAgentRequest:

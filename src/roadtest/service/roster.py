@@ -59,7 +59,8 @@ class Roster:
                 client_class(llm.class_path or "")
         for entry in self.entries.values():
             for project in (None, *config.projects):
-                self._check_prompt(entry, project)
+                if self.enabled(entry, project):
+                    self._check_prompt(entry, project)
 
     def entry(self, key: str) -> Entry:
         if key not in self.entries:

@@ -12,6 +12,7 @@ from roadtest.core.errors import ConfigError, describe
 from roadtest.core.imports import import_object
 from roadtest.core.scope import Scope
 from roadtest.models import NO_MODEL, Message, Model, Request, check_model, default_model, model_for
+from roadtest.models.recording.cast import StandIn, cast_of, note_defaults, note_model
 from roadtest.models.registry import Connection, build_model, connection_for, full_name
 from roadtest.service.config import AzureAuthMethod, LLMProvider, ServiceConfig
 from roadtest.service.context import ExecutionContext
@@ -46,7 +47,7 @@ class Routing:
     def check(self, asked: str) -> bool:
         """Whether there is a model. Raises ConfigError if it lacks a key."""
         name, provider = self.name(asked), self._provider(asked)
-        if provider is None:
+        if provider is None or self._settings.mode == "replay":
             check_model(self._settings, name)
         elif provider is not LLMProvider.CUSTOM:
             build_model(name, self._connection(provider, name))
@@ -58,12 +59,12 @@ class Routing:
         def build() -> Model:
             if provider is None:  # the default, which may be large, is loaded once for all jobs
                 return model_for(replace(run, settings=self._settings, scope=self._shared))
-            if provider is LLMProvider.CUSTOM:
-                return ClientModel(self._own_client(), asked)
-            model = build_model(name, self._connection(provider, name))
-            if provider is LLMProvider.AZURE_OPENAI:  # prices go by model, not by deployment
-                model.name = f"azure:{self._extra.get('deployment_mapping', {}).get(asked, asked)}"
-            run.scope.defer(model.aclose)
+            if run.settings.mode == "replay":
+                return StandIn(cast_of(run.settings), name)
+            model = self._configured(run, provider, name, asked)
+            if run.settings.mode == "record":
+                note_model(run, name, model)
+                note_defaults(run, name, None)
             return model
 
         if provider is None and name != default_model(self._settings):
@@ -90,6 +91,17 @@ class Routing:
         length = options.pop("max_tokens", None) or options.pop("max_output_tokens", None)
         temperature = options.pop("temperature", None)
         return Request(messages, temperature=temperature, max_tokens=length, options=options)
+
+    def _configured(self, run: RunContext, provider: LLMProvider, name: str, asked: str) -> Model:
+        if provider is LLMProvider.CUSTOM:
+            return ClientModel(self._own_client(), asked)
+        connection = self._connection(provider, name)
+        connection.hide_from(run.redactor, name.partition(":")[0])
+        model = build_model(name, connection)
+        if provider is LLMProvider.AZURE_OPENAI:  # prices go by model, not by deployment
+            model.name = f"azure:{self._extra.get('deployment_mapping', {}).get(asked, asked)}"
+        run.scope.defer(model.aclose)
+        return model
 
     @property
     def _extra(self) -> dict[str, Any]:

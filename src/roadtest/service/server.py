@@ -1,5 +1,6 @@
 """Running the service on uvicorn."""
 
+import asyncio
 import gc
 import logging
 import signal
@@ -7,8 +8,10 @@ import socket
 import ssl
 import sys
 from collections.abc import Callable
+from pathlib import Path
 
 import uvicorn
+from fastapi import FastAPI
 
 from roadtest.core.config import Settings
 from roadtest.core.errors import ConfigError
@@ -20,50 +23,101 @@ from roadtest.service.callers import TokenRedactor
 from roadtest.service.config import ServiceConfig
 from roadtest.service.jobs.ledger import Ledger
 from roadtest.service.logs import set_up_logging
+from roadtest.service.reloading import Sources
 from roadtest.service.roster import Roster
 from roadtest.service.workplace import Workplace
+
+_Prepared = tuple[Roster, uvicorn.Config]
 
 log = logging.getLogger("roadtest.service")
 
 
 async def serve(
-    settings: Settings, config: ServiceConfig, listening: Callable[[str, Roster], None]
+    settings: Settings,
+    load: Callable[[], ServiceConfig],
+    listening: Callable[[str, Roster], None],
+    watched: Path | None = None,
 ) -> None:
-    """Until a signal ends it. Whatever is wrong with the set-up is raised before it listens."""
-    redactor = TokenRedactor()
+    """Until a signal ends it. Whatever is wrong with the set-up is raised before it listens.
+
+    With `watched`, the configuration's file, a change to it or to an agent's code restarts it.
+    """
+    config, redactor = load(), TokenRedactor()
     redactor.update(Secrets.load(settings.root, settings.secrets).sensitive())
     set_up_logging(config, settings.root, redactor)
-    for key in config.unknown_keys():
-        log.warning("The configuration has a key that is not known: %s", key)
-    roster = Roster(config)
     folder = settings.state_dir / "service"
+
+    def prepare(config: ServiceConfig) -> _Prepared:
+        for key in config.unknown_keys():
+            log.warning("The configuration has a key that is not known: %s", key)
+        roster = Roster(config)
+        app = create_app(roster, lambda: Workplace(settings, roster, redactor, folder))
+        return roster, _options(app, config)
+
+    sources = watched and Sources(watched, config)
+    roster, options = prepare(config)
     if not (held := claim(folder)):
         raise ConfigError(f"Another `roadtest serve` is using {settings.root}. Stop it first.")
     with held, Store(settings.state_dir), _listener(config) as listener:
         Ledger(folder, config.tb_server_url).check()
-        options = uvicorn.Config(
-            create_app(roster, lambda: Workplace(settings, roster, redactor, folder)),
-            lifespan="on",
-            log_config=None,
-            server_header=False,
-            proxy_headers=bool(config.trusted_proxies),
-            forwarded_allow_ips=config.trusted_proxies,
-            ssl_certfile=config.ssl_cert,
-            ssl_keyfile=config.ssl_key,
-            ssl_ca_certs=config.ssl_ca_cert and str(config.ssl_ca_cert),
-            ssl_cert_reqs=ssl.CERT_REQUIRED if config.ssl_ca_cert else ssl.CERT_NONE,
-            timeout_graceful_shutdown=5,
-        )
-        _load_certificates(options, config)
-        host = f"[{config.host}]" if ":" in config.host else config.host
-        scheme = "https" if config.ssl_cert else "http"
-        listening(f"{scheme}://{host}:{listener.getsockname()[1]}", roster)
         sys.setswitchinterval(0.001)  # agents' busy threads each get a turn before the loop does
         gc.freeze()  # a full collection of all that was imported would stall every route
+        server, ended = uvicorn.Server(options), False
+
+        def end(*_: object) -> None:
+            nonlocal ended
+            ended = server.should_exit = True
+
         # uvicorn raises the signal again once it has stopped, which would skip our own clean-up.
         for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: None)
-        await uvicorn.Server(options).serve([listener])
+            signal.signal(number, end)
+        host = f"[{config.host}]" if ":" in config.host else config.host
+        while not ended:
+            scheme = "https" if options.is_ssl else "http"
+            listening(f"{scheme}://{host}:{listener.getsockname()[1]}", roster)
+            if not sources:
+                return await server.serve([listener])
+            reload = asyncio.create_task(_reload(server, sources, lambda: prepare(load())))
+            await server.serve([listener.dup()])  # the original keeps callers waiting meanwhile
+            if reload.cancel():
+                return None
+            roster, options = reload.result()
+            server = uvicorn.Server(options)
+    return None
+
+
+async def _reload(
+    server: uvicorn.Server, sources: Sources, prepare: Callable[[], _Prepared]
+) -> _Prepared:
+    """Stops the server once there is a changed set-up that can take its place."""
+    while True:
+        await sources.changed()
+        try:
+            prepared = await asyncio.to_thread(prepare)
+        except ConfigError as error:
+            log.error("The change is not taken up. %s", error)
+        else:
+            log.info("A file was changed, so the service restarts.")
+            server.should_exit = True
+            return prepared
+
+
+def _options(app: FastAPI, config: ServiceConfig) -> uvicorn.Config:
+    options = uvicorn.Config(
+        app,
+        lifespan="on",
+        log_config=None,
+        server_header=False,
+        proxy_headers=bool(config.trusted_proxies),
+        forwarded_allow_ips=config.trusted_proxies,
+        ssl_certfile=config.ssl_cert,
+        ssl_keyfile=config.ssl_key,
+        ssl_ca_certs=config.ssl_ca_cert and str(config.ssl_ca_cert),
+        ssl_cert_reqs=ssl.CERT_REQUIRED if config.ssl_ca_cert else ssl.CERT_NONE,
+        timeout_graceful_shutdown=5,
+    )
+    _load_certificates(options, config)
+    return options
 
 
 def _listener(config: ServiceConfig) -> socket.socket:

@@ -45,6 +45,7 @@ _STEP_VERDICTS = {
     Status.UNCLEAR: "ToVerify",
     Status.BROKEN: "ToVerify",
 }
+_NOT_DONE = (Status.BROKEN, Status.BLOCKED)
 
 
 class _Browsing(BaseModel):
@@ -83,7 +84,8 @@ class TestCaseSetExecutor(ImportingAgent):
         for uid in uids:
             run = partial(_run_case, trial, job.context, guidance, files.cases[uid])
             results[uid] = await job.once(trial, uid, run)
-        warnings = await import_into(job, trial, partial(_enter, job, results))
+        ran = any(result["verdict"] for result in results.values())
+        warnings = await import_into(job, trial, partial(_enter, job, results)) if ran else []
 
         status = worst(Status(result["status"]) for result in results.values())
         reasons = [f"{u}: {r['reason']}" for u, r in results.items() if r["status"] == status]
@@ -140,17 +142,26 @@ async def _run_case(
     trial.faults.clear()
     trial.doubts.clear()
     checked = any(isinstance(event, CheckEvent) for event in trial.transcript.events[first:])
-    passed = verdict.status.passed and checked
+    began_work = any(step["status"] not in _NOT_DONE for step in steps.values())
     reason = verdict.reason.replace(f"Step {uid} ", "Step ")
     trial.transcript.add(CheckEvent(uid, verdict.status, reason))
     return {
         "status": verdict.status,
         "reason": reason,
-        "verdict": "Pass" if passed else "Fail" if verdict.status is Status.FAILED else "ToVerify",
+        "verdict": _case_verdict(verdict.status, checked, began_work),
         "millis": round((time.monotonic() - began) * 1000),
         "time": datetime.now().astimezone().isoformat(timespec="milliseconds"),
         "steps": steps,
     }
+
+
+def _case_verdict(status: Status, checked: bool, began_work: bool) -> str | None:
+    """None where not one step could be done, so that the cycle keeps the result that it has."""
+    if status is Status.BROKEN and not began_work:
+        return None
+    if status is Status.FAILED:
+        return "Fail"
+    return "Pass" if status.passed and checked else "ToVerify"
 
 
 async def _run_step(driver: Driver, number: str, call: Call) -> Json:
@@ -171,7 +182,8 @@ def _enter(job: "Job", results: dict[str, Json], files: SetFiles) -> list[str]:
     def commented(holder: Json, text: str) -> str:
         return with_block(holder.get("comments") or "", owner, escape_html(text) or None)
 
-    for uid, result in results.items():
+    performed = {uid: result for uid, result in results.items() if result["verdict"]}
+    for uid, result in performed.items():
         case = files.cases[uid]
         case["exec"] |= {
             "status": "Performed",
@@ -195,4 +207,4 @@ def _enter(job: "Job", results: dict[str, Json], files: SetFiles) -> list[str]:
     execution = files.details["exec"]
     summary = template.render(heading=heading, results=results)
     execution["comments"] = with_block(as_document(execution["comments"] or ""), owner, summary)
-    return list(results)
+    return list(performed)

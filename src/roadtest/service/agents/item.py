@@ -27,7 +27,7 @@ from roadtest.testbench.catalog import (
 from roadtest.testbench.client import Client
 from roadtest.testbench.report import SetFiles
 from roadtest.testbench.richtext import visible_text
-from roadtest.testbench.transport import OutOfReach, TokenRejected
+from roadtest.testbench.transport import OutOfReach, TestBenchError, TokenRejected
 from roadtest.testbench.tree import Node, UserReference
 
 if TYPE_CHECKING:
@@ -158,10 +158,16 @@ class ItemAgent(SetAgent):
 
         trial.scope.defer(release)
         result = await job.once(trial, uid, produce)
-        if "block" in result:
-            await specification.write(Block(**result["block"]))
-        else:
+        if "block" not in result:
             failure = None
+            return _verdict(result)
+        try:
+            await specification.write(Block(**result["block"]))
+        except OutOfReach:
+            raise
+        except TestBenchError as error:
+            reason = f"The result is kept with the job, since it could not be written. {error}"
+            return Verdict(Status.BROKEN, reason, details={"result": result["text"]})
         return _verdict(result)
 
     @classmethod

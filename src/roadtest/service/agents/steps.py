@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from roadtest.driver.quoting import QUOTE, Quotes
 from roadtest.testbench.richtext import visible_text
 from roadtest.testbench.tree import Json
 
@@ -51,10 +52,28 @@ def _sentence(spec: Json, of_case: dict[str, str]) -> str:
     text = (textual and visible_text(spec.get("description") or "")) or spec["name"]
     own = _values(spec.get("callParameters") or [])
     named = set(_PLACEHOLDER.findall(text))
-    values = of_case | own
-    text = _PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), text)
-    rest = ", ".join(f'{name} = "{value}"' for name, value in own.items() if name not in named)
+    text = _filled(text, of_case | own)
+    rest = ", ".join(f"{name} = {_quoted(own[name])}" for name in own if name not in named)
     return f"{text} ({rest})" if rest else text
+
+
+def _filled(text: str, values: dict[str, str]) -> str:
+    """A value inside a quotation stays inside it, whatever quotation marks it holds."""
+    quotes = Quotes()
+
+    def fill(part: str) -> str:
+        return _PLACEHOLDER.sub(lambda match: values.get(match[1], match[0]), part)
+
+    def fill_quotation(part: str) -> str:
+        content = quotes.content(part)
+        return quotes.restore(part) if fill(content) == content else _quoted(fill(content))
+
+    parts = enumerate(re.split(f"({QUOTE})", quotes.hide(text)))
+    return "".join(fill_quotation(part) if number % 2 else fill(part) for number, part in parts)
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '\\"') + '"'
 
 
 def _values(parameters: list[Json]) -> dict[str, str]:

@@ -47,7 +47,9 @@ async def get_agents(
 ) -> list[AgentDetailsResponse]:
     """The agents, as they are set up for a project."""
     roster, project = queue.place.roster, await _project(caller, project_key)
-    entries = [entry for entry in roster.entries.values() if not keys or entry.key in keys]
+    entries = [
+        roster.entries[k] for k in dict.fromkeys(keys or roster.entries) if k in roster.entries
+    ]
     found = await asyncio.to_thread(
         lambda: [_details(roster, e, project, language) for e in entries]
     )

@@ -2,46 +2,85 @@
 
 import asyncio
 import inspect
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Self
+from contextvars import ContextVar
+from functools import cache
+from typing import Any
 
-from roadtest.core.threads import UserExit
+from roadtest.core.threads import harmless
+
+_started: ContextVar[set[asyncio.Task[Any]]] = ContextVar("started")
 
 
 class AgentThread:
-    def __init__(self) -> None:
-        self._loop = asyncio.new_event_loop()
-        threading.Thread(target=self._serve, name="roadtest-agent", daemon=True).start()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __init__(self, agent: type) -> None:
+        self.tasks: set[asyncio.Task[Any]] = set()
+        """What the agent's code has started and is still running. Use it on that loop only."""
+        self._shared = _shares_async_objects(agent)
+        self._loop = _lasting_loop() if self._shared else _new_loop()
 
     def close(self) -> None:
         """What still runs there is cancelled, as soon as it stops blocking."""
         with suppress(RuntimeError):
-            self._loop.call_soon_threadsafe(self._loop.stop)
+            self._loop.call_soon_threadsafe(self._cancel if self._shared else self._loop.stop)
 
     async def call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
         """Run a function there, sync or async. It is cancelled with the caller."""
 
         async def attempt() -> Any:
+            _started.set(self.tasks)
             try:
                 result = function(*args, **kwargs)
                 return await result if inspect.isawaitable(result) else result
-            except (SystemExit, KeyboardInterrupt, StopIteration, asyncio.CancelledError) as error:
-                wrapped = UserExit(f"the code raised {error!r}")
-                raise wrapped.with_traceback(error.__traceback__) from None
+            except BaseException as error:
+                if (safe := harmless(error)) is error:
+                    raise
+                raise safe from None
 
         return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(attempt(), self._loop))
 
-    def _serve(self) -> None:
-        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+    def _cancel(self) -> None:
+        for task in self.tasks:
+            task.cancel()
+
+
+@cache
+def _shares_async_objects(agent: type) -> bool:
+    """Whether its package or class keeps something that is tied to one loop, such as a lock."""
+    classes = [kind for kind in agent.__mro__ if not kind.__module__.startswith("roadtest.")]
+    packages = {kind.__module__.partition(".")[0] for kind in classes} - sys.stdlib_module_names
+    modules = [m for name, m in sys.modules.copy().items() if name.partition(".")[0] in packages]
+    return any(
+        hasattr(type(value), "__aenter__") or type(value) in (asyncio.Queue, asyncio.Event)
+        for holder in (*classes, *modules)
+        for value in list(getattr(holder, "__dict__", {}).values())
+    )
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    loop.set_task_factory(_noted_task)
+
+    def serve() -> None:
+        with asyncio.Runner(loop_factory=lambda: loop):
             while True:
                 with suppress(SystemExit, KeyboardInterrupt):  # from a task that the agent started
-                    runner.get_loop().run_forever()
+                    loop.run_forever()
                     return
+
+    threading.Thread(target=serve, name="roadtest-agent", daemon=True).start()
+    return loop
+
+
+_lasting_loop = cache(_new_loop)
+
+
+def _noted_task(loop: asyncio.AbstractEventLoop, work: Any, **options: Any) -> asyncio.Task[Any]:
+    task: asyncio.Task[Any] = asyncio.Task(work, loop=loop, **options)
+    if (tasks := _started.get(None)) is not None:
+        tasks.add(task)
+        task.add_done_callback(tasks.discard)
+    return task

@@ -14,16 +14,15 @@ from roadtest.testbench.transport import Server
 class HostedAgent:
     agent: Any
 
-    def __init__(self, conn: AgentConnection, caller: Caller) -> None:
+    def __init__(self, kind: type[Agent], conn: AgentConnection, caller: Caller) -> None:
         self.conn = conn
-        self.thread = AgentThread()
+        self.thread = AgentThread(kind)
         self._caller = caller
 
     @classmethod
     async def start(cls, kind: type[Agent], server: Server, caller: Caller) -> Self:
-        hosted = cls(
-            AgentConnection(server, caller.token, await caller.testbench.version()), caller
-        )
+        conn = AgentConnection(server, caller.token, await caller.testbench.version())
+        hosted = cls(kind, conn, caller)
         try:
             hosted.agent = await hosted.thread.call(kind)
         except BaseException:

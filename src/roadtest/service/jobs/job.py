@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from roadtest.core import jsonio
 from roadtest.core.context import TrialContext
+from roadtest.core.errors import Broken
 from roadtest.core.scope import Scope
 from roadtest.core.transcript import ModelCallEvent, event_from_json
 from roadtest.core.verdict import Status, Verdict
@@ -22,7 +23,7 @@ from roadtest.service.jobs.ledger import JobRecord
 from roadtest.service.jobs.locks import settle_all
 from roadtest.service.jobs.trial_client import TrialClient
 from roadtest.service.workplace import Workplace
-from roadtest.testbench.report import Report, SetFiles
+from roadtest.testbench.report import Report, SetFiles, file_of
 from roadtest.testbench.transport import OutOfReach
 
 T = TypeVar("T")
@@ -63,6 +64,8 @@ class Job:
         self.paused: OutOfReach | None = None
         """Once set, no further item starts. Those under way keep what they have paid for."""
         self.interrupted = False
+        self.result_of_run: Callable[[], str] = str
+        """What a plain agent's `run` has to show for itself, where somebody watches for that."""
         self._report: asyncio.Future[Report] | None = None
         run.context.scope.values[Job] = self
 
@@ -87,7 +90,9 @@ class Job:
         """From the one report that is fetched for the whole job."""
         if self._report is None:
             self._report = asyncio.create_task(self.testbench.report(self.context.selection()))
-        return await asyncio.to_thread((await asyncio.shield(self._report)).set_files, uid)
+        if file_of(uid) not in (report := await asyncio.shield(self._report)):
+            raise Broken(f"TestBench's report on the selection has no test case set {uid}.")
+        return await asyncio.to_thread(report.set_files, uid)
 
     async def host_agent(self) -> HostedAgent:
         """A new instance of the agent, which the caller closes."""

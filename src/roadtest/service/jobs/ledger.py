@@ -163,10 +163,10 @@ class Ledger:
     def open_jobs(self) -> list[JobRecord]:
         return self._jobs("ended IS NULL ORDER BY created")
 
-    def strays(self) -> list[str]:
-        """Open jobs of another server."""
-        query = "SELECT id FROM jobs WHERE ended IS NULL AND server != ?"
-        return [row["id"] for row in self._rows(query, self._server)]
+    def strays(self, before: float) -> list[str]:
+        """Open jobs of another server that were made before that time."""
+        query = "SELECT id FROM jobs WHERE ended IS NULL AND server != ? AND created < ?"
+        return [row["id"] for row in self._rows(query, self._server, before)]
 
     def ids(self) -> list[str]:
         return [row["id"] for row in self._rows("SELECT id FROM jobs")]

@@ -52,7 +52,8 @@ class JobQueue:
         stored = {row["id"] for row in store.db.rows("SELECT id FROM runs WHERE job = ?", JOB)}
         for job in set(ledger.ids()) - stored:
             ledger.remove(job)
-        for job in ledger.strays():
+        # Younger ones wait for their server: this start may be only a try with the stand-in.
+        for job in ledger.strays(time.time() - WAITING_HOURS * 3600):
             self._end(job, JobState.FAILED, "The service now talks to another TestBench server.")
         self.open = {record.id: record for record in ledger.open_jobs()}
         self._watch = asyncio.create_task(self._watch_waiting_jobs())
@@ -113,7 +114,10 @@ class JobQueue:
             ]
             await settle_all(caller.testbench, ledger, owed)
             for record in self._waiting():
-                if record.user_key == caller.user_key and self._suffices(caller, record):
+                if record.user_key != caller.user_key or not self._suffices(caller, record):
+                    continue
+                # Or someone who polls a job would have it run into TestBench's fault without pause.
+                if self._is_due(record.id) or ledger.token(record.id) != caller.token:
                     await self._resume(record, caller)
 
     def _accept(self, admission: Admission, caller: Caller) -> JobRecord:
@@ -177,10 +181,15 @@ class JobQueue:
             self._end(job.id, JobState.FINISHED)
 
     def _wait(self, job: str, reason: str, token: str | None) -> None:
-        record = self.place.ledger.job(job)
+        pause = min(self._pauses.get(job, (0, 0))[0] + 1, _LONGEST_PAUSE)
+        self._pauses[job] = pause, time.monotonic() + pause
+        record, reason = self.place.ledger.job(job), self.place.redactor.text(reason)
         if record and (record.state, record.reason) != (JobState.WAITING, reason):
             log.warning("Job %s waits. %s", job, reason)
-        self.place.ledger.update(job, JobState.WAITING, self.place.redactor.text(reason), token)
+            self.place.ledger.update(job, JobState.WAITING, reason, token)
+
+    def _is_due(self, job: str) -> bool:
+        return time.monotonic() >= self._pauses.get(job, (0, 0))[1]
 
     def _end(self, job: str, state: JobState, reason: str = "") -> None:
         self.open.pop(job, None)
@@ -200,12 +209,10 @@ class JobQueue:
 
     async def _retry(self, record: JobRecord) -> None:
         """With the token that was kept, if it is still good and TestBench is there."""
-        pause, until = self._pauses.get(record.id, (0, 0))
-        if time.monotonic() < until:
+        if not self._is_due(record.id):
             return
-        overdue = pause and time.time() - record.created > WAITING_HOURS * 3600
-        pause = min(pause + 1, _LONGEST_PAUSE)
-        self._pauses[record.id] = pause, time.monotonic() + pause
+        tried = record.id in self._pauses
+        overdue = tried and time.time() - self._last_progress(record) > WAITING_HOURS * 3600
         caller, reason = None, _NEEDS_TOKEN
         if token := self.place.ledger.token(record.id):
             try:
@@ -219,8 +226,13 @@ class JobQueue:
                 self._end(record.id, JobState.FAILED, f"Given up after {WAITING_HOURS} hours.")
             elif caller:
                 await self._resume(record, caller)
-            elif (known := self.place.ledger.job(record.id)) and known.reason != reason:
+            else:
                 self._wait(record.id, reason, token)
+
+    def _last_progress(self, record: JobRecord) -> float:
+        query = "SELECT max(started + seconds) FROM results WHERE run = ? AND status != 'BLOCKED'"
+        ((latest,),) = self.place.store.db.rows(query, record.id)
+        return float(latest or record.created)
 
     async def _resume(self, record: JobRecord, caller: Caller) -> None:
         place, order = self.place, record.order

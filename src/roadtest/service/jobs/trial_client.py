@@ -24,6 +24,8 @@ class TrialClient(LLMClient):
     def __init__(self, trial: TrialContext, routing: Routing, calls: asyncio.Semaphore) -> None:
         self.truncated = False
         """Whether a model ran into its limit on output."""
+        self.under_way = 0
+        self.answered = 0
         self._trial, self._routing, self._calls = trial, routing, calls
         self._paid: dict[tuple[bytes, int], str] = {}
         self._asked: Counter[bytes] = Counter()
@@ -47,10 +49,15 @@ class TrialClient(LLMClient):
         except RoadtestError as error:
             raise spoil(self._trial, "agent", error) from None
         request = self._routing.request(asked, messages, options)
-        async with self._calls:
-            reply = await models.ask(request, purpose="agent", model=model)
+        self.under_way += 1
+        try:
+            async with self._calls:
+                reply = await models.ask(request, purpose="agent", model=model)
+        finally:
+            self.under_way -= 1
         self.truncated |= reply.truncated
-        if (number := len(self._paid)) < _TRANSCRIBED:
+        number, self.answered = self.answered, self.answered + 1
+        if number < _TRANSCRIBED:
             for message in (*given, Message(role="assistant", content=reply.text)):
                 role = "agent" if message.role == "assistant" else message.role
                 self._trial.transcript.add(MessageEvent(role, message.content, conversation=number))

@@ -1,6 +1,7 @@
 """The one trial of an agent that takes all its items in a single `run`."""
 
 import asyncio
+import inspect
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +14,9 @@ from roadtest.core.verdict import Status, Verdict
 from roadtest.models.prices import price_in
 from roadtest.models.recording import journal
 from roadtest.models.recording.exchange import reply_of
+from roadtest.service.jobs.hosted_agent import HostedAgent
 from roadtest.service.jobs.ledger import Debt
+from roadtest.service.jobs.trial_client import TrialClient
 from roadtest.testbench.connection import blocking
 from roadtest.testbench.tree import Node
 
@@ -38,22 +41,38 @@ async def work(job: "Job", trial: TrialContext) -> Verdict:
     hosted = job.hosted
     hosted.conn.watch_locks(_LockWatch(job, hosted.conn).watching)
     ledger.keep(job.id, "started", True)
-    items = list(job.record.order.items)
-    await hosted.thread.call(
-        _run, hosted.agent, job.context, hosted.conn, job.llm_client(trial), items
-    )
-    return Verdict(Status.PASSED, details={"items": job.record.order.items})
+    left = await hosted.thread.call(_run, job, hosted, job.llm_client(trial))
+    details: dict[str, Any] = {"items": job.record.order.items}
+    if result := job.result_of_run():
+        details["result"] = result
+    if left:
+        reason = f"`run` left {left} of its tasks running, and they were cancelled. Await them."
+        return Verdict(Status.WARNING, reason, details=details)
+    return Verdict(Status.PASSED, details=details)
 
 
-async def _run(agent: Any, *arguments: Any) -> None:
+async def _run(job: "Job", hosted: HostedAgent, client: TrialClient) -> int:
+    """On the agent's loop. Gives the number of tasks that the agent started and did not end."""
+    run, tasks, items = hosted.agent.run, hosted.thread.tasks, list(job.record.order.items)
+    given = {"context": job.context, "conn": hosted.conn, "llm_client": client, "item_ids": items}
+    by_name = given.keys() <= inspect.signature(run).parameters.keys()
     try:
-        if asyncio.iscoroutine(result := agent.run(*arguments)):
+        if inspect.isawaitable(result := run(**given) if by_name else run(*given.values())):
             await result
     except Exception:
         # `gather` raises at the first item that fails, while the others are still being paid for.
-        others = asyncio.all_tasks() - {asyncio.current_task()}
-        await asyncio.gather(*others, return_exceptions=True)
+        await asyncio.gather(*tasks, return_exceptions=True)
         raise
+    errors = []
+    while running := {task for task in tasks if not task.done()}:
+        answered = client.answered
+        done, _ = await asyncio.wait(running, timeout=job.place.settings.grace)
+        errors += [error for task in done if not task.cancelled() and (error := task.exception())]
+        if not (done or client.under_way or client.answered > answered):
+            break
+    if errors:
+        raise errors[0]
+    return len(running)
 
 
 async def _recover_answers(trial: TrialContext) -> None:
