@@ -61,7 +61,7 @@ def test_bubenchs_folders_are_ranked_on_one_page(project):
         assert "Login or paywall (E2)" in page.inner_text(".kinds")
         page.locator(".standings a").first.click()
         page.locator(".row > summary").first.click()
-        assert page.locator(".actions li").first.inner_text() == HOSTILE
+        assert page.locator(".actions li").first.text_content() == HOSTILE
         page.wait_for_function("() => document.querySelector('.film img').naturalWidth === 64")
         assert page.locator("img[src=x]").count() == 0
         assert "line 4 is no verdict" in page.locator(".notice").first.inner_text()

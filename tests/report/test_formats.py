@@ -159,7 +159,7 @@ def test_the_html_report_stands_alone_in_a_browser(store, mixed, write, tmp_path
         assert page.locator(".row:visible").count() == 1
         page.get_by_role("searchbox").fill("")
         page.get_by_role("button", name="skipped").click()
-        assert page.locator(".row:visible b").all_inner_texts() == ["S"]
+        assert page.locator(".row:visible b").all_text_contents() == ["S"]
         background = "getComputedStyle(document.body).backgroundColor"
         light = page.evaluate(background)
         page.emulate_media(color_scheme="dark")
@@ -168,7 +168,7 @@ def test_the_html_report_stands_alone_in_a_browser(store, mixed, write, tmp_path
 
         page.goto(hostile.as_uri())
         assert page.locator("script").count() == 1 and page.locator("img").count() == 0
-        assert "<script>window.hacked=1</script>" in page.locator(".agent p").inner_text()
+        assert "<script>window.hacked=1</script>" in page.locator(".agent p").text_content()
 
 
 def test_memory_does_not_grow_with_the_run(store, write, capsys):

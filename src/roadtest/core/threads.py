@@ -19,21 +19,13 @@ _ORDERS = SystemExit, KeyboardInterrupt, StopIteration, GeneratorExit, asyncio.C
 
 async def in_thread(function: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
     """Run blocking code on a daemon thread, which is abandoned if the caller is cancelled."""
-    loop = asyncio.get_running_loop()
-    outcome: asyncio.Future[T] = loop.create_future()
-
-    def settle(setter: Callable[[Any], None], value: object) -> None:
-        if not outcome.done():
-            setter(value)
+    outcome: asyncio.Future[T] = asyncio.get_running_loop().create_future()
 
     def work() -> None:
-        report: tuple[Callable[[Any], None], object]
         try:
-            report = outcome.set_result, function(*args, **kwargs)
+            _settle(outcome, outcome.set_result, function(*args, **kwargs))
         except BaseException as error:
-            report = outcome.set_exception, harmless(error)
-        with suppress(RuntimeError):  # the loop has closed: nobody waits any more
-            loop.call_soon_threadsafe(settle, *report)
+            _settle(outcome, outcome.set_exception, harmless(error))
 
     threading.Thread(target=contextvars.copy_context().run, args=(work,), daemon=True).start()
     return await outcome
@@ -93,6 +85,17 @@ def harmless(error: BaseException) -> BaseException:
     return UserExit(repr(error)).with_traceback(error.__traceback__)
 
 
+def _settle(outcome: asyncio.Future[Any], setter: Callable[[Any], None], value: object) -> None:
+    """From any thread."""
+
+    def settle() -> None:
+        if not outcome.done():
+            setter(value)
+
+    with suppress(RuntimeError):  # the loop has closed: nobody waits any more
+        outcome.get_loop().call_soon_threadsafe(settle)
+
+
 class _UsersLoop:
     """One lasting loop for users' coroutines, since their async clients are tied to a loop.
 
@@ -107,26 +110,25 @@ class _UsersLoop:
 
     async def run(self, work: Awaitable[T]) -> T:
         taken = threading.Lock()
+        outcome: asyncio.Future[T] = asyncio.get_running_loop().create_future()
 
-        async def attempt() -> Any:
-            if not taken.acquire(blocking=False):
-                return None
-            try:
-                return await work
-            except _ORDERS as error:
-                if (task := asyncio.current_task()) and task.cancelling():
-                    raise
-                raise harmless(error) from None
+        async def attempt() -> None:
+            # It reports by itself: a callback would queue behind a coroutine that blocks.
+            if taken.acquire(blocking=False):
+                try:
+                    _settle(outcome, outcome.set_result, await work)
+                except BaseException as error:
+                    _settle(outcome, outcome.set_exception, harmless(error))
 
         loop = self._loop = self._loop or self._start()
-        outcome = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(attempt(), loop))
+        running = asyncio.run_coroutine_threadsafe(attempt(), loop)
         try:
             await asyncio.wait([outcome], timeout=self._PATIENCE)
             if not taken.acquire(blocking=False):
-                result: T = await outcome
-                return result
+                return await outcome
         finally:
             outcome.cancel()
+            running.cancel()
         if self._loop is loop:
             self._loop = None
         return await self.run(work)
