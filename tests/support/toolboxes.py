@@ -9,6 +9,15 @@ from roadtest.devices import Android, Web
 from roadtest.tools import toolbox_for
 from tests.support.trials import in_trial
 
+GREET = '''
+from roadtest import tool
+
+@tool
+def greet(name: str) -> str:
+    """Grüße."""
+    return f"Grüß dich, {name}"
+'''
+
 
 def png(size=(100, 50), colour="white"):
     Image.new("RGB", size, colour).save(content := io.BytesIO(), "PNG")
