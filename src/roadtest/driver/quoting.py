@@ -16,6 +16,11 @@ _QUOTED = re.compile(
 )
 
 
+def quoted(text: str) -> str:
+    """As a quotation that `Quotes` reads back as this text."""
+    return '"' + text.replace('"', '\\"') + '"'
+
+
 class Quotes:
     def __init__(self) -> None:
         self._found: list[tuple[str, str]] = []

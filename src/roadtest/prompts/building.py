@@ -96,7 +96,7 @@ class PromptFile:
                 messages.append(Message(role=message.role, content=content))
         if not messages:
             raise PromptError(f"{self.path}, variant '{chosen.name}' renders as nothing.", "file")
-        return Prompt(model_name=chosen.model or self.definition.default_model, messages=messages)
+        return Prompt(model_name=self.definition.model_of(chosen), messages=messages)
 
     def _read(self, variant: PromptVariant) -> list[str]:
         sources = []

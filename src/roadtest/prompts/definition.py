@@ -117,6 +117,9 @@ class PromptDefinition(_Strict):
             )
         return variants[name]
 
+    def model_of(self, variant: PromptVariant) -> str:
+        return variant.model or self.default_model
+
 
 def read_definition(path: Path) -> PromptDefinition:
     try:

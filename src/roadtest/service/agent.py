@@ -78,7 +78,7 @@ def build_prompt(
 
 def prompt_model(prompt_config: PromptConfig) -> str:
     definition = read_definition(prompt_config.file)
-    return definition.variant(prompt_config.variant).model or definition.default_model
+    return definition.model_of(definition.variant(prompt_config.variant))
 
 
 async def selected_tree(testbench: Client, context: ExecutionContext) -> Tree:

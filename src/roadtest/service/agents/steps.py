@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from roadtest.driver.quoting import QUOTE, Quotes
+from roadtest.driver.quoting import QUOTE, Quotes, quoted
 from roadtest.testbench.richtext import visible_text
 from roadtest.testbench.tree import Json
 
@@ -53,7 +53,7 @@ def _sentence(spec: Json, of_case: dict[str, str]) -> str:
     own = _values(spec.get("callParameters") or [])
     named = set(_PLACEHOLDER.findall(text))
     text = _filled(text, of_case | own)
-    rest = ", ".join(f"{name} = {_quoted(own[name])}" for name in own if name not in named)
+    rest = ", ".join(f"{name} = {quoted(own[name])}" for name in own if name not in named)
     return f"{text} ({rest})" if rest else text
 
 
@@ -66,14 +66,10 @@ def _filled(text: str, values: dict[str, str]) -> str:
 
     def fill_quotation(part: str) -> str:
         content = quotes.content(part)
-        return quotes.restore(part) if fill(content) == content else _quoted(fill(content))
+        return quotes.restore(part) if fill(content) == content else quoted(fill(content))
 
     parts = enumerate(re.split(f"({QUOTE})", quotes.hide(text)))
     return "".join(fill_quotation(part) if number % 2 else fill(part) for number, part in parts)
-
-
-def _quoted(text: str) -> str:
-    return '"' + text.replace('"', '\\"') + '"'
 
 
 def _values(parameters: list[Json]) -> dict[str, str]:

@@ -92,7 +92,7 @@ async def get_prompt_details(
             PromptVariantResponse(
                 name=v.name,
                 description=v.description,
-                model=v.model or prompt.default_model,
+                model=prompt.model_of(v),
                 vars=v.vars,
             )
             for v in prompt.variants

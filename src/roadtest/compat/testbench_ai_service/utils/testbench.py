@@ -78,7 +78,9 @@ def get_locked_spec_uids(conn: Any, context: ExecutionContext) -> set[str]:
 
 
 def get_test_case_set_details(conn: Any, project_key: str, test_case_set_key: str) -> Any:
-    details = _get(conn, "projects", project_key, "testCaseSets", test_case_set_key)
+    details = blocking(
+        conn, lambda testbench: testbench.set_details(project_key, test_case_set_key)
+    )
     return types.TestCaseSetDetails.model_validate(details)
 
 
